@@ -1,0 +1,29 @@
+name: fsdlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11
+  - annotated-types >=0.7
+  - cvxpy >=1.6
+  - filelock >=3.13
+  - jinja2 >=3.1
+  - lazy-loader >=0.4
+  - matplotlib-base >=3.9
+  - netcdf4 >=1.7
+  - numpy >=2.0
+  - openpyxl >=3.1
+  - pandas >=2.2
+  - psutil >=5.9
+  - pydantic >=2.9
+  - pyyaml >=6.0
+  - rich >=13.7
+  - scikit-learn >=1.6
+  - scipy >=1.14
+  - typer >=0.15
+  - xarray >=2025.10
+  - pip
+  - pip:
+      # Snakemake is not on conda-forge.
+      - snakemake >=9.0
+      - -e .

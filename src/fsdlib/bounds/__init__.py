@@ -1,0 +1,1 @@
+"""Stage 4: rates, their hypotheses, the risk predictor and checks."""

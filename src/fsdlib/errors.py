@@ -1,0 +1,35 @@
+"""The errors that fsdlib raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class FsdError(Exception):
+    """An error whose message is all a user needs, so commands print it without a traceback."""
+
+
+class InputError(FsdError, ValueError):
+    """Bad input. The message names the argument and the cause."""
+
+
+class InfeasibleError(InputError):
+    """The data cannot be interpolated or separated."""
+
+
+class ConfigError(InputError):
+    """A bad config file. The message names the file, the key and the cause."""
+
+
+class ConvergenceError(FsdError, RuntimeError):
+    """A numerical method could not certify its answer."""
+
+
+class ArtifactError(FsdError):
+    """A stored result is missing, damaged, out of date or cannot be written."""
+
+
+def choices(name: object, known: Iterable[object]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or else all of them."""
+    names = sorted(map(str, known))
+    close = get_close_matches(str(name), names, n=1, cutoff=0.7)
+    return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names) or 'none'}"

@@ -1,0 +1,76 @@
+"""Spectral methods (Shang, Definition 17): beta = phi_t(X'X/n) X'y/n."""
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.arrays import Array, labels_for, real_array, tuning_grid
+from fsdlib.components import Grid, component
+from fsdlib.errors import InputError
+from fsdlib.filters import Filters, as_filters, is_several
+from fsdlib.labelled import dataset, variable
+from fsdlib.linalg import Factorization, factorize
+from fsdlib.problems.base import Draw, Problem
+
+
+def spectral_path(X: ArrayLike, y: ArrayLike, filter: Filters = "ridge", *, t: Grid) -> Array:
+    """Coefficients of a spectral method at each t, from one factorisation of X. No intercept.
+
+    Ridge minimises |y - Xb|^2/n + |b|^2/t. For every filter, t = inf is minimum-norm least
+    squares. The result has shape (len(t), p). A list of filters adds a first axis, and `y` of
+    shape (n, targets) adds one before the last.
+    """
+    X, t = real_array("X", X, ndim=2), tuning_grid(t)
+    y = labels_for(X, y, ndim=(1, 2))
+    factors = factorize(X, t.max())
+    path = filtered(factors, y, gain_table(factors, filter, t))
+    return path if is_several(filter) else path[0]
+
+
+def gain_table(factors: Factorization, filter: Filters, t: Array) -> Array:
+    """phi_t at the sample's eigenvalues, shape (filters, len(t), rank)."""
+    ready = (one.for_spectrum(factors.top) for one in as_filters(filter).values())
+    return np.stack([one.gains(factors.eigenvalues, t) for one in ready])
+
+
+def filtered(factors: Factorization, y: Array, gains: Array) -> Array:
+    """The coefficients that a table of gains makes of the labels."""
+    return factors.synthesise(
+        (gains if y.ndim == 1 else gains[..., None, :]) * factors.analyse(y.T)
+    )
+
+
+def path_dataset(filter: Filters, t: Array, **tables: tuple[Array, str]) -> xr.Dataset:
+    """Label arrays of shape (filters, len(t), p), each given with its description."""
+    dims = ("filter", "t", "coordinate")
+    variables = {name: variable(*table, dims) for name, table in tables.items()}
+    width = next(iter(variables.values())).shape[-1]
+    path = dataset(variables, filter=list(as_filters(filter)), t=t, coordinate=np.arange(width) + 1)
+    return path if is_several(filter) else path.isel(filter=0, drop=True)
+
+
+@component("fit")
+def spectral(X: Array, y: Array, filter: Filters, t: Grid) -> xr.Dataset:
+    """Spectral methods along a grid of t."""
+    path = spectral_path(X, y, list(as_filters(filter).values()), t=t)
+    return path_dataset(filter, tuning_grid(t), coef=(path, "fitted coefficient"))
+
+
+@component("fit")
+def spectral_moments(problem: Problem, draw: Draw, filter: Filters, t: Grid) -> xr.Dataset:
+    """Spectral methods with the noise averaged out: each coefficient's mean and variance given X.
+
+    The risk that follows is exact over the noise, so few replicates are needed.
+    """
+    if draw.noise is None:
+        raise InputError("spectral_moments needs a problem whose noise is known; use spectral")
+    t = tuning_grid(t)
+    factors = factorize(draw.X, t.max())
+    gains = gain_table(factors, filter, t)
+    variances = problem.modes.noise_std**2 * factors.noise_variances(gains)
+    return path_dataset(
+        filter,
+        t,
+        coef=(filtered(factors, draw.y - draw.noise, gains), "mean coefficient over the noise"),
+        coef_variance=(variances, "variance of the coefficient over the noise"),
+    )

@@ -1,0 +1,1 @@
+"""Stage 1: populations, and samples drawn from them."""

@@ -1,0 +1,108 @@
+"""Linear regression y = X beta* + noise, written in the eigenbasis of Sigma."""
+
+from functools import cached_property
+
+import numpy as np
+import xarray as xr
+
+from fsdlib.arrays import Array, finite_array, positive
+from fsdlib.components import NonNegative, component
+from fsdlib.errors import InputError
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.base import Draw, Problem
+from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, as_law, bartlett_factor
+from fsdlib.problems.modes import Modes
+from fsdlib.problems.signals import SignalLike
+from fsdlib.problems.spectra import SpectrumLike, as_spectrum
+
+
+@component("problem", "linear")
+class LinearProblem(Problem):
+    """Linear regression with independent coordinates of variances `spectrum`.
+
+    `signal` has one coefficient for each coordinate. With a `Spectrum` object it may stop early,
+    and the rest is 0. `design` and `noise` are laws of variance 1, by name or as functions.
+
+    With `bartlett`, a sample has the n columns of a Bartlett factor in place of the last level of
+    the spectrum, so its cost does not depend on p. The Gram matrix, the head coefficients and the
+    risks of spectral methods and max margin keep their exact law; those of the LASSO and of l_q
+    interpolants do not. Any signal in that level is rotated onto its first coordinate.
+    """
+
+    def __init__(
+        self,
+        spectrum: SpectrumLike,
+        signal: SignalLike,
+        noise_std: NonNegative = 0.0,
+        design: LawLike = "gaussian",
+        noise: LawLike = "gaussian",
+        bartlett: bool = False,
+    ) -> None:
+        self.spectrum = as_spectrum(spectrum)
+        self.p = self.spectrum.p
+        self.design, self.noise = as_law("design", design), as_law("noise", noise)
+        self.noise_std = positive("noise_std", noise_std, or_zero=True)
+        if isinstance(self.noise, NoNoise):
+            self.noise_std = 0.0
+        if isinstance(self.design, NoNoise):
+            raise InputError("design cannot be 'none'")
+        beta = finite_array("signal", signal(self.spectrum) if callable(signal) else signal, ndim=1)
+        may_stop_early = callable(signal) or spectrum is self.spectrum
+        if len(beta) > self.p or (len(beta) < self.p and not may_stop_early):
+            raise InputError(f"signal has {len(beta)} coefficients but spectrum has {self.p}")
+        self.leading_signal = np.trim_zeros(beta, "b").copy()
+        self.bartlett = bartlett
+        self.explicit_columns = self._set_tail_apart() if bartlett else self.p
+
+    def _set_tail_apart(self) -> int:
+        if not isinstance(self.design, Gaussian):
+            raise InputError("bartlett needs a Gaussian design")
+        if self.spectrum.values[-1] > self.spectrum.values.min():
+            raise InputError("bartlett needs the last level of the spectrum to be the lowest")
+        head = self.p - int(self.spectrum.multiplicities[-1])
+        if len(self.leading_signal) <= head:
+            return head
+        in_tail = np.linalg.norm(self.leading_signal[head:])
+        self.leading_signal = np.append(self.leading_signal[:head], in_tail)
+        return head + 1
+
+    def __repr__(self) -> str:
+        return f"LinearProblem({self.spectrum}, noise_std={self.noise_std:g})"
+
+    def width(self, n: int) -> int:
+        return min(self.p, self.explicit_columns + n)
+
+    def columns(self, width: int | None = None) -> tuple[Array, Array]:
+        """The variance and the true coefficient of each column of a design of this width."""
+        width = self.p if width is None else width
+        if width != self.p and not self.explicit_columns < width < self.p:
+            raise InputError(f"coef has {width} coordinates but the problem has {self.p}")
+        variances = self.spectrum.expanded(width)
+        return variances, np.pad(self.leading_signal, (0, width - len(self.leading_signal)))
+
+    def draw(self, n: int, rng: np.random.Generator) -> Draw:
+        variances, beta = self.columns(self.width(n))
+        compressed = len(beta) < self.p
+        X = self.design(rng, (n, self.explicit_columns if compressed else self.p))
+        if compressed:
+            X = np.hstack([X, bartlett_factor(rng, n, self.p - self.explicit_columns)])
+        X *= np.sqrt(variances)
+        noise = self.noise_std * self.noise(rng, n)
+        return Draw(X, X @ beta + noise, noise, compressed)
+
+    @cached_property
+    def modes(self) -> Modes:
+        # Each coordinate with signal is a group of its own; what is left of a level is one group.
+        listed = len(self.leading_signal)
+        left = self.spectrum.multiplicities - self.spectrum.counts_within(listed)
+        sigma = self.spectrum.expanded(listed)
+        variance = np.append(sigma, self.spectrum.values[left > 0])
+        multiplicity = np.append(np.ones(listed), left[left > 0])
+        energy = np.pad(sigma * self.leading_signal**2, (0, len(variance) - listed))
+        order = np.argsort(-variance, kind="stable")
+        return Modes(variance[order], multiplicity[order], energy[order], self.noise_std)
+
+    def describe(self) -> xr.Dataset:
+        beta = self.leading_signal if len(self.leading_signal) else np.zeros(1)
+        signal = {"signal": variable(beta, "beta*, which is 0 past the last entry", "leading")}
+        return self.modes.describe().merge(dataset(signal, leading=np.arange(1, len(beta) + 1)))

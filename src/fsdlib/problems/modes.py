@@ -1,0 +1,82 @@
+"""A regression problem as the theory sees it: eigenvalues, and the signal along each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.arrays import Array
+from fsdlib.labelled import dataset, variable
+
+
+@dataclass(frozen=True)
+class Modes:
+    """Groups of eigendirections of Sigma, by decreasing eigenvalue.
+
+    Group g has `multiplicity[g]` directions of eigenvalue `variance[g]`, which share evenly the
+    signal energy `energy[g]`, the sum of sigma_j beta_j^2. `residual` is the energy of the target
+    outside the model, and `truncated_trace` the sum of the eigenvalues too small to be listed.
+    """
+
+    variance: Array
+    multiplicity: Array
+    energy: Array
+    noise_std: float
+    residual: float = 0.0
+    truncated_trace: float = 0.0
+
+    @cached_property
+    def edges(self) -> Array:
+        """The number of directions before each group, then the number in all."""
+        return np.append(0.0, np.cumsum(self.multiplicity))
+
+    @property
+    def p(self) -> float:
+        return float(self.edges[-1])
+
+    @property
+    def trace(self) -> float:
+        return float(self.multiplicity @ self.variance) + self.truncated_trace
+
+    def count_above(self, threshold: ArrayLike) -> Array:
+        """The number of eigenvalues strictly above each threshold."""
+        return self.edges[np.searchsorted(-self.variance, np.negative(threshold), side="left")]
+
+    def eigenvalue(self, j: ArrayLike) -> Array:
+        """sigma_j, counted from 1, with sigma_0 = inf and 0 past the last."""
+        padded = np.concatenate([[np.inf], self.variance, [0.0]])
+        return padded[np.searchsorted(self.edges, np.asarray(j), side="left")]
+
+    def head_sum(self, totals: Array, k: ArrayLike) -> Array:
+        """The sum over j <= k of a quantity that is given by its total over each group."""
+        return np.interp(np.asarray(k, float), self.edges, np.append(0.0, np.cumsum(totals)))
+
+    def tail_sum(self, totals: Array, k: ArrayLike) -> Array:
+        """The sum over j > k, added from the far end so that a small tail stays accurate."""
+        beyond = np.append(np.cumsum(totals[::-1])[::-1], 0.0)
+        return np.interp(np.asarray(k, float), self.edges, beyond)
+
+    def head_share(self, k: float) -> Array:
+        """The fraction of each group that lies in the first k directions."""
+        return np.clip((k - self.edges[:-1]) / self.multiplicity, 0, 1)
+
+    def effective_dimension(self, t: Array) -> Array:
+        """Tr Sigma (Sigma + 1/t)^-1 for each t."""
+        real = self.variance > 0
+        variance, multiplicity = self.variance[real], self.multiplicity[real]
+        listed = np.array([multiplicity @ (variance / (variance + 1 / one)) for one in t])
+        return listed + t * self.truncated_trace if self.truncated_trace else listed
+
+    def describe(self) -> xr.Dataset:
+        return dataset(
+            {
+                "eigenvalue": variable(self.variance, "eigenvalue of Sigma", "group"),
+                "multiplicity": variable(self.multiplicity, "directions in the group", "group"),
+                "signal_energy": variable(self.energy, "signal energy of the group", "group"),
+                "p": variable(self.p, "dimension of feature space"),
+                "noise_std": variable(self.noise_std, "standard deviation of the noise"),
+            },
+            group=np.arange(1, len(self.variance) + 1),
+        )
