@@ -1,0 +1,1 @@
+"""Stage 5: one style, a few kinds of plot and the gallery."""

@@ -1,0 +1,45 @@
+"""The gallery: every figure with its claim, its checks and its config, by chapter."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+
+def by_chapter(records: dict[str, Any]) -> list[tuple[str, list[tuple[str, Any]]]]:
+    ordered = sorted(records.items(), key=lambda item: item[1]["text"]["chapter"])
+    chapters = groupby(ordered, key=lambda item: item[1]["text"]["chapter"])
+    return [(chapter, list(members)) for chapter, members in chapters]
+
+
+def band_text(check: dict[str, Any]) -> str:
+    if check["low"] == -float("inf"):
+        return f"at most {check['high']:g}"
+    if check["high"] == float("inf"):
+        return f"at least {check['low']:g}"
+    return f"{check['low']:g} to {check['high']:g}"
+
+
+def measured_text(check: dict[str, Any]) -> str:
+    ends = dict.fromkeys(f"{check[end]:.3g}" for end in ("smallest", "largest"))
+    return " to ".join(ends) if check["count"] else "no values"
+
+
+def _config_text(record: dict[str, Any]) -> str:
+    settings = {k: v for k, v in record["config"].items() if k not in record["text"]}
+    return yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+
+def gallery_page(records: dict[str, Any]) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"band": band_text, "measured": measured_text, "config": _config_text}
+    checks = [check for record in records.values() for check in record["checks"]]
+    return pages.get_template("gallery.html").render(chapters=by_chapter(records), checks=checks)

@@ -1,0 +1,165 @@
+"""Laying panels out on a page. The grid is fixed in inches, so one pass draws it."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, ClassVar
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from fsdlib.bounds.quantities import Results, select
+from fsdlib.errors import InputError
+from fsdlib.figures import style
+from fsdlib.figures.canvas import Canvas
+
+WIDTH, HEIGHT = 2.85, 2.25
+LEFT, RIGHT, ABOVE, BELOW = 0.72, 0.16, 0.34, 0.52
+SLOT = LEFT + WIDTH + RIGHT
+LEGEND_GAP = 0.1
+
+Panel = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Page:
+    figure: Figure
+    rows: list[list[Any]]
+    header: ClassVar = ["panel", "layer", "cell", "x", "y", "y_upper", "standard_error"]
+
+    def picture(self, suffix: str) -> bytes:
+        stream = io.BytesIO()
+        # A date would make two runs differ.
+        options = {"metadata": {"CreationDate": None}} if suffix == "pdf" else {}
+        with mpl.rc_context(style.RC):
+            self.figure.savefig(stream, format=suffix, **options)  # type: ignore[arg-type]
+        return stream.getvalue()
+
+
+def render(layout: dict[str, Any], results: Results) -> Page:
+    """Draw the panels. Each layer is a callable that is handed a supplier of its canvas."""
+    with mpl.rc_context(style.RC):
+        figure = Figure(dpi=style.RC["savefig.dpi"])
+        FigureCanvasAgg(figure)
+        groups: list[list[Canvas]] = []
+        for index, panel in enumerate(layout["panels"]):
+            try:
+                letter = sum(map(len, groups))
+                groups.append(list(_draw(figure, panel, results, layout["labels"], letter)))
+            except InputError as error:
+                raise InputError(f"figure.panels.{index}: {error}") from None
+        _arrange(figure, groups, layout["columns"])
+    canvases = [canvas for group in groups for canvas in group]
+    return Page(figure, [[_letter(i), *row] for i, c in enumerate(canvases) for row in c.plotted])
+
+
+def _letter(index: int) -> str:
+    return chr(ord("a") + index % 26) * (index // 26 + 1)
+
+
+def _draw(
+    figure: Figure, panel: Panel, results: Results, names: dict[str, str], first: int
+) -> Iterator[Canvas]:
+    facet = panel["facet"]
+    labels = select(results.value(facet), panel["at"])[facet].values.tolist() if facet else [None]
+    leader = None
+    for index, label in enumerate(labels):
+        axes = figure.add_axes((0, 0, 1, 1), sharey=leader if panel["share_y"] else None)
+        leader = leader or axes
+        for name in panel["log"]:
+            axes.set(**{f"{name}scale": "log"})
+        canvas = Canvas(axes, results, panel["at"] | ({facet: label} if facet else {}), names)
+        for layer in panel["layers"]:
+            layer(lambda _, canvas=canvas: canvas)
+        heading = ", ".join(filter(None, [panel["title"], facet and canvas.describe(facet, label)]))
+        axes.set_title(f"({_letter(first + index)}) {heading}")
+        symbol = canvas.name(canvas.x_name)
+        x_label = f"{style.MEANINGS.get(canvas.x_name, '')} {symbol}".strip()
+        axes.set_xlabel(x_label if panel["x_label"] is None else panel["x_label"])
+        axes.set_ylabel(panel["y_label"])
+        yield canvas
+    for axes in figure.axes[first:]:
+        if panel["x_limits"]:
+            axes.set_xlim(*panel["x_limits"])
+        if panel["y_limits"]:
+            axes.set_ylim(*panel["y_limits"])
+        _set_ticks(axes.xaxis, axes.get_xlim())
+        _set_ticks(axes.yaxis, axes.get_ylim())
+        # Fixed places line the labels up, and spare matplotlib from measuring every tick.
+        axes.xaxis.set_label_coords(0.5, -0.27 / HEIGHT)
+        axes.yaxis.set_label_coords(-0.47 / WIDTH, 0.5)
+
+
+def _set_ticks(axis: Axis, limits: tuple[float, float]) -> None:
+    if isinstance(axis.get_major_locator(), ticker.FixedLocator):
+        return
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: style.number(value)))
+    axis.set_minor_locator(ticker.NullLocator())
+    decades = np.log10(max(limits) / min(limits)) if axis.get_scale() == "log" else 0
+    if decades > 2.3 or (decades > 1.3 and not 1e-3 < min(limits) < max(limits) < 3e4):
+        axis.set_major_locator(ticker.LogLocator(numticks=7))
+    elif decades > 0.7:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if decades > 1.6 else (1, 2, 5)))
+    else:
+        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+
+
+def _arrange(figure: Figure, groups: list[list[Canvas]], columns: int) -> None:
+    """Fill rows from the left. Neighbours with the same legend share it, below their last row."""
+    merged: list[tuple[dict[str, Any], list[Canvas]]] = []
+    for group in groups:
+        entries = {name: handle for canvas in group for name, handle in canvas.legend.items()}
+        if merged and _looks(merged[-1][0]) == _looks(entries):
+            merged[-1][1].extend(group)
+        else:
+            merged.append((entries, list(group)))
+    slots = [(canvas, g) for g, (_, group) in enumerate(merged) for canvas in group]
+    columns = min(columns, len(slots))
+    corners, legends, depth = [], [], 0.0
+    for start in range(0, len(slots), columns):
+        row = slots[start : start + columns]
+        indent = (columns - len(row)) * SLOT / 2
+        depth += ABOVE + HEIGHT
+        corners += [(canvas, indent + i * SLOT + LEFT, depth) for i, (canvas, _) in enumerate(row)]
+        depth += BELOW
+        tallest = 0.0
+        for g, members in groupby(enumerate(row), key=lambda slot: slot[1][1]):
+            places = [i for i, _ in members]
+            entries, group = merged[g]
+            if entries and row[places[-1]][0] is group[-1]:
+                legend, width, height = _legend(figure, entries, len(places) * SLOT - 0.25)
+                right = indent + (places[-1] + 1) * SLOT - 0.05
+                centre = indent + (places[0] + places[-1]) / 2 * SLOT + LEFT + WIDTH / 2
+                legends.append((legend, min(centre, right - width / 2), depth + LEGEND_GAP / 2))
+                tallest = max(tallest, height + 1.5 * LEGEND_GAP)
+        depth += tallest
+    page = columns * SLOT
+    figure.set_size_inches(page, depth)
+    for canvas, left, bottom in corners:
+        canvas.axes.set_position((left / page, 1 - bottom / depth, WIDTH / page, HEIGHT / depth))
+    for legend, centre, top in legends:
+        legend.set_bbox_to_anchor((centre / page, 1 - top / depth))
+
+
+def _looks(entries: dict[str, Any]) -> dict[str, str]:
+    return {name: str(getattr(handle, "get_color", str)()) for name, handle in entries.items()}
+
+
+def _legend(figure: Figure, entries: dict[str, Any], room: float) -> tuple[Any, float, float]:
+    """The legend with the fewest rows that fits in `room` inches, with its width and height."""
+    renderer = figure.canvas.get_renderer()  # type: ignore[attr-defined]
+    legend = figure.legend(entries.values(), entries, loc="upper center")
+    widths = [text.get_window_extent(renderer).width / figure.dpi + 0.49 for text in legend.texts]
+    for rows in range(1, len(entries) + 1):
+        columns = -(-len(entries) // rows)
+        width = sum(part.max() for part in np.array_split(widths, columns)) - 0.16
+        if width <= room:
+            break
+    legend.remove()
+    legend = figure.legend(entries.values(), entries, loc="upper center", ncols=columns)
+    return legend, width, legend.get_window_extent(renderer).height / figure.dpi

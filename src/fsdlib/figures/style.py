@@ -1,0 +1,99 @@
+"""The one style of all figures."""
+
+import math
+from typing import Any
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+COLOURS = {
+    "blue": "#0072B2",
+    "red": "#D55E00",
+    "green": "#009E73",
+    "purple": "#CC79A7",
+    "orange": "#E69F00",
+    "sky": "#56B4E9",
+    "black": "#222222",
+    "grey": "#8A8A8A",
+}
+CYCLE = list(COLOURS.values())
+METHODS = [
+    "ridge",
+    "gradient_flow",
+    "gradient_descent",
+    "heavy_ball",
+    "nesterov",
+    "nu_method",
+    "pcr",
+]
+MARKERS = "osD^vP<X"
+DASHES = {
+    "solid": "-",
+    "dashed": (0, (4, 2)),
+    "dotted": (0, (1, 1.5)),
+    "dashdot": (0, (5, 1.5, 1, 1.5)),
+}
+SHADE = "#E9E9E9"
+
+# The thesis's notation, and plain words for the names that the built-ins share.
+SYMBOLS = {
+    "n": "$N$",
+    "t": "$t$",
+    "p": "$p$",
+    "q": "$q$",
+    "k": "$k$",
+    "lam": r"$\lambda$",
+    "noise_std": r"$\sigma_\xi$",
+    "pcr": "PCR",
+    "nesterov": "Nesterov",
+    "nu_method": r"$\nu$-method",
+    "gaussian": "Gaussian",
+    "rademacher": "Rademacher",
+}
+MEANINGS = {
+    "n": "sample size",
+    "t": "tuning parameter",
+    "p": "dimension",
+    "lam": "penalty",
+    "noise_std": "noise level",
+}
+
+RC: dict[Any, Any] = {
+    "font.family": "STIXGeneral",
+    "mathtext.fontset": "stix",
+    "font.size": 10.5,
+    "axes.titlesize": 11,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.7,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "grid.color": "#EFEFEF",
+    "grid.linewidth": 0.6,
+    "xtick.labelsize": 9.5,
+    "ytick.labelsize": 9.5,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0,
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "legend.columnspacing": 1.2,
+    "legend.handlelength": 1.8,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.3,
+    "legend.borderpad": 0,
+    "legend.borderaxespad": 0,
+    "savefig.dpi": 170,
+    "pdf.fonttype": 42,
+}
+
+
+def number(value: float) -> str:
+    """A number in few characters."""
+    if math.isinf(value):
+        return r"$\infty$"
+    if value == 0 or 1e-3 <= abs(value) < 1e4:
+        return f"{value:.4g}".replace("-", "\N{MINUS SIGN}")
+    mantissa, exponent = f"{value:.3e}".split("e")
+    factor = "" if float(mantissa) == 1 else rf"{float(mantissa):g}{{\times}}"
+    return f"${factor}10^{{{int(exponent)}}}$"

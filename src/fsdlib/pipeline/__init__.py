@@ -1,0 +1,1 @@
+"""From an experiment's YAML file to keyed artifacts: config, keys, storage and jobs."""

@@ -1,0 +1,62 @@
+"""Reading and writing netCDF artifacts."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import numpy as np
+import xarray as xr
+
+import fsdlib
+from fsdlib.errors import ArtifactError
+from fsdlib.files import write_bytes
+from fsdlib.pipeline.layout import FORMAT
+from fsdlib.pipeline.records import check_format
+
+
+def write_artifact(dataset: xr.Dataset, path: Path, config: Any) -> None:
+    """Store a dataset with its config. No time or host goes in, so runs match to the byte."""
+    modules = (fsdlib, np, xr, netCDF4)
+    attributes = {
+        "fsdlib_format": FORMAT,
+        "config": json.dumps(config, sort_keys=True),
+        "versions": json.dumps({module.__name__: module.__version__ for module in modules}),
+    }
+    # Encoding in memory leaves a plain write, whose error names a full disk; HDF5's does not.
+    write_bytes(path, dataset.assign_attrs(attributes).to_netcdf(engine="netcdf4"))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise ArtifactError(f"{path} is missing: run the workflow to make it again") from None
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", error)
+        raise ArtifactError(f"{path} is damaged ({cause}): delete it and run again") from None
+
+
+def open_artifact(path: Path) -> xr.Dataset:
+    """Open lazily. Load its values inside `reading`, so that damage is reported by name."""
+    with reading(path):
+        dataset = xr.open_dataset(path, engine="netcdf4", decode_times=False)
+    check_format(path, dataset.attrs.get("fsdlib_format"))
+    return dataset
+
+
+def load_artifact(path: Path) -> xr.Dataset:
+    with open_artifact(path) as dataset, reading(path):
+        return dataset.load()
+
+
+def join_blocks(blocks: list[xr.Dataset]) -> xr.Dataset:
+    """Blocks of replicates as one dataset. What does not depend on the draw is kept once."""
+    if len(blocks) == 1 or "replicate" not in blocks[0].dims:
+        return blocks[0]
+    return xr.concat(
+        blocks, "replicate", data_vars="minimal", coords="minimal", compat="override", join="outer"
+    )

@@ -1,0 +1,75 @@
+"""What each rule runs: `python -m fsdlib.pipeline.job EXPERIMENT KEY [BLOCK]`."""
+
+import gc
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from fsdlib.errors import ArtifactError, FsdError
+from fsdlib.pipeline.keys import code_digest, file_digest
+from fsdlib.pipeline.layout import artifact_path, request_path
+
+Request = dict[str, Any]
+
+
+def read_request(experiment: str, key: str) -> Request:
+    try:
+        return json.loads(request_path(experiment, key).read_bytes())
+    except FileNotFoundError:
+        raise ArtifactError(f"the plan for {experiment} is gone: start the run again") from None
+
+
+def confirm_key(*requests: Request) -> None:
+    """Refuse to store, under a key, what code or data edited since the planning would give."""
+    for request in requests:
+        edited = [path for path, known in request["files"].items() if file_digest(path) != known]
+        for source in request["sources"].values():
+            now = file_digest(source["path"])
+            if now != source["bytes"] and (
+                now is None or code_digest(Path(source["path"])) != source["code"]
+            ):
+                edited.append(source["path"])
+        if edited:
+            raise ArtifactError(f"{edited[0]} changed during the run: start the run again")
+
+
+def run_job(experiment: str, key: str, block: str = "") -> None:
+    request = read_request(experiment, key)
+    confirm_key(request)
+    # Each branch imports only what it needs: most of a short job's time goes to imports.
+    if request["stage"] == "gallery":
+        from fsdlib.pipeline.summary import summarise
+
+        summarise(request)
+    elif request["stage"] == "figure":
+        from fsdlib.pipeline.publish import publish
+
+        publish(request, confirm=lambda: confirm_key(request))
+    else:
+        from fsdlib.pipeline.artifacts import write_artifact
+        from fsdlib.pipeline.compute import compute_stage
+
+        stages = {s: read_request(experiment, known) for s, known in request["upstream"].items()}
+        stages[request["stage"]] = request
+        result = compute_stage(request, stages["problem"], block)
+        confirm_key(request, stages["problem"])
+        config = {"seed": request["seed"]} | {s: one["cells"] for s, one in stages.items()}
+        write_artifact(result, artifact_path(experiment, request["stage"], key, block), config)
+
+
+def main() -> None:
+    # The last bits of a matrix product depend on the number of threads.
+    for library in ("OMP", "OPENBLAS", "MKL", "BLIS"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    gc.set_threshold(200_000)  # at the default, imports alone set off hundreds of collections
+    try:
+        run_job(*sys.argv[1:])
+    except FsdError as error:
+        sys.exit(f"error: {error}")
+    gc.freeze()  # and a last one at exit
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+"""What the Snakefile asks of the plan: each rule's inputs and resources."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fsdlib.errors import ArtifactError, ConfigError, FsdError, choices
+from fsdlib.files import PARTIAL
+from fsdlib.pipeline import layout, resources
+from fsdlib.pipeline.plan import load_plan
+from fsdlib.pipeline.records import check_format, peek
+
+Flag = Callable[[str], str]
+
+
+class Run:
+    """One invocation of Snakemake.
+
+    A key in an artifact's path already says whether it is current, so artifacts are passed
+    through `ancient`, Snakemake's flag that makes it ignore their dates.
+    """
+
+    def __init__(
+        self, settings: dict[str, Any], origin: str, ancient: Flag, is_main: bool = True
+    ) -> None:
+        self.plan, self.ancient, self.is_main = load_plan(settings, origin), ancient, is_main
+        self.experiments: dict[str, Any] = self.plan["experiments"]
+        self.memory_limit_mb: float | None = self.plan["max_memory_mb"]
+        self._blocks = {
+            name: layout.blocks(
+                name, at["problem"]["key"], at["figure"]["replicates"], at["figure"]["block"]
+            )
+            for name, at in self.experiments.items()
+        }
+        self._records = {name: peek(layout.record_path(name)) for name in self.experiments}
+        if is_main:
+            self._discard_truncated()
+
+    def artifacts(self, experiment: str, stage: str) -> list[str]:
+        """The current files of a stage, one for each block of replicates."""
+        if experiment not in self.experiments:
+            raise ConfigError(
+                f"no experiment '{experiment}': {choices(experiment, self.experiments)}"
+            )
+        if stage not in self._stages(experiment):
+            raise ConfigError(f"{experiment} has no stage '{stage}'")
+        return [self._artifact(experiment, stage, block) for block in self._blocks[experiment]]
+
+    def targets(self) -> list[str]:
+        """Everything a full run leaves, so that any file that was deleted is made again."""
+        published = [f"{name}.{end}" for name in self.experiments for end in ("png", "pdf", "csv")]
+        return [str(layout.FIGURES / name) for name in ["index.html", "checks.csv", *published]] + [
+            path
+            for name in self.experiments
+            for stage in self._stages(name)
+            for path in self.artifacts(name, stage)
+        ]
+
+    def pattern(self) -> str:
+        """A regular expression for the names of the experiments."""
+        return "|".join(map(re.escape, self.experiments)) or "(?!)"
+
+    def key(self, stage: str) -> Callable[[Any], str]:
+        return lambda wildcards: self.experiments[wildcards.experiment][stage]["key"]
+
+    def upstream(self, stage: str) -> Callable[[Any], list[str]]:
+        def inputs(wildcards: Any) -> list[str]:
+            name, earlier = wildcards.experiment, layout.STAGES[: layout.STAGES.index(stage)]
+            if wildcards.key != self.experiments[name].get(stage, {}).get("key"):
+                raise ConfigError(f"{wildcards.key} is not the current key of {name}'s {stage}")
+            return [
+                self.ancient(self._artifact(name, before, wildcards.block))
+                for before in earlier
+                if before in self.experiments[name]
+            ]
+
+        return inputs
+
+    def figure_inputs(self, wildcards: Any) -> list[str]:
+        name = wildcards.experiment
+        key = self.experiments[name]["figure"]["key"]
+        outputs = [layout.FIGURES / f"{name}.{end}" for end in ("png", "pdf", "csv")]
+        stored = [path for stage in self._stages(name) for path in self.artifacts(name, stage)]
+        trigger = self._trigger(name, key, layout.record_path(name), outputs)
+        return [*map(self.ancient, stored), *trigger]
+
+    def gallery_inputs(self, wildcards: Any) -> list[str]:
+        outputs = [layout.FIGURES / "index.html", layout.FIGURES / "checks.csv"]
+        records = [self.ancient(str(layout.record_path(name))) for name in self.experiments]
+        return records + self._trigger(
+            "gallery", self.plan["gallery"], layout.GALLERY_RECORD, outputs
+        )
+
+    def _trigger(self, name: str, key: str, record: Path, outputs: list[Path]) -> list[str]:
+        """Published files have fixed names, so an input newer than they are marks them stale."""
+        request = layout.request_path(name, key)
+        if peek(record).get("key") == key:
+            return [self.ancient(str(request))]
+        if self.is_main and any(path.exists() for path in [record, *outputs]):
+            request.touch()
+            for path in [record, *outputs]:
+                if path.exists() and path.stat().st_mtime >= request.stat().st_mtime:
+                    os.utime(path, (0, request.stat().st_mtime - 1))  # another machine's clock
+        return [str(request)]
+
+    def memory(self, stage: str) -> Callable[..., int]:
+        def mem_mb(wildcards: Any, attempt: int) -> int:
+            wanted = resources.memory_mb(*self._cost(stage, wildcards)) * 2 ** (attempt - 1)
+            return int(min(wanted, self.memory_limit_mb or wanted))
+
+        return mem_mb
+
+    def minutes(self, stage: str) -> Callable[..., int]:
+        def runtime(wildcards: Any, attempt: int) -> int:
+            return resources.minutes(*self._cost(stage, wildcards)) * 3 ** (attempt - 1)
+
+        return runtime
+
+    def _cost(self, stage: str, wildcards: Any) -> tuple[dict[str, float], int]:
+        planned = self.experiments[wildcards.experiment][stage]
+        count = planned.get("replicates") or len(layout.block_range(wildcards.block))
+        return planned["cost"], count
+
+    def limit_memory(self, machine_mb: float | None) -> None:
+        """Refuse, before anything starts, a job that cannot fit."""
+        limit = self.memory_limit_mb = self.memory_limit_mb or machine_mb
+        for name, planned in self.experiments.items():
+            for stage in self._stages(name):
+                waiting = [
+                    len(layout.block_range(block))
+                    for block in self._blocks[name]
+                    if not Path(self._artifact(name, stage, block)).exists()
+                ]
+                needed = resources.memory_mb(planned[stage]["cost"], max(waiting)) if waiting else 0
+                if limit and needed > limit:
+                    raise ConfigError(
+                        f"{name}: a {stage} job needs about {needed:,} MB of memory, and the limit "
+                        f"is {limit:,.0f} MB: lower its block, problem.n or the dimension, or set "
+                        "max_memory_mb"
+                    )
+
+    def claim_folder(self) -> None:
+        """Take a lock that the system frees when this process dies, however it dies."""
+        from filelock import FileLock, Timeout
+
+        self._lock = FileLock(layout.SCRATCH / "run.lock")
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise FsdError("another run is working in this folder: wait for it to end") from None
+        for folder in (layout.DATA, layout.FIGURES):
+            for leftover in folder.rglob(f".*{PARTIAL}"):
+                leftover.unlink(missing_ok=True)
+
+    def caption(self, wildcards: Any) -> str:
+        """The figure's text for Snakemake's report, escaped so that it stays text in RST."""
+        text = self.experiments[wildcards.experiment]["figure"]["text"]
+        words = " ".join(f"{text['claim']} ({text['source']}) {text['seen']}".split())
+        return re.sub(r"([^\w ])", r"\\\1", words)
+
+    def _stages(self, experiment: str) -> list[str]:
+        return [stage for stage in layout.STAGES if stage in self.experiments[experiment]]
+
+    def _artifact(self, experiment: str, stage: str, block: str) -> str:
+        key = self.experiments[experiment][stage]["key"]
+        return str(layout.artifact_path(experiment, stage, key, block))
+
+    def _discard_truncated(self) -> None:
+        for name, record in self._records.items():
+            if record:
+                check_format(layout.record_path(name), record.get("fsdlib_format"))
+            for sizes in record.get("artifacts", {}).values():
+                for path, size in ((Path(path), size) for path, size in sizes.items()):
+                    if path.is_file() and path.stat().st_size < size and _is_damaged(path):
+                        print(f"{path} is truncated, and will be made again", file=sys.stderr)
+                        path.unlink()
+
+
+def _is_damaged(path: Path) -> bool:
+    from fsdlib.pipeline.artifacts import load_artifact
+
+    try:
+        load_artifact(path)
+    except ArtifactError:
+        return True
+    return False

@@ -1,0 +1,6 @@
+# Snakemake applies this profile by itself.
+rerun-triggers: mtime # keys in the paths track code and config
+rerun-incomplete: true
+nolock: true # the workflow holds a lock of its own, which a crash cannot leave behind
+scheduler: greedy
+show-failed-logs: true

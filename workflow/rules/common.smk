@@ -1,0 +1,25 @@
+import os
+import sys
+from pathlib import Path
+
+# A checkout runs its own source, whatever else is installed.
+source = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1] / "src"
+if source.joinpath("fsdlib").is_dir():
+    sys.path.insert(0, str(source))
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(source), os.environ.get("PYTHONPATH")])
+    )
+
+from fsdlib.pipeline.snakefile import begin_run, job_python, plan_run
+
+fsd = plan_run(workflow, config, ancient)
+
+
+wildcard_constraints:
+    experiment=fsd.pattern(),
+    key="[0-9a-f]{16}",
+    block=r"\d+-\d+",
+
+
+onstart:
+    begin_run(workflow, fsd)
