@@ -14,7 +14,10 @@ from .filters import HeavyBall as HeavyBall
 from .filters import Nesterov as Nesterov
 from .filters import NuMethod as NuMethod
 from .filters import Ridge as Ridge
+from .pipeline.layout import SNAKEFILE as SNAKEFILE
 from .pipeline.results import open_results as open_results
+from .problems.base import Draw as Draw
+from .problems.base import Problem as Problem
 from .problems.linear import LinearProblem as LinearProblem
 from .problems.spectra import Spectrum as Spectrum
 

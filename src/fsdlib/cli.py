@@ -82,6 +82,10 @@ def init(folder: Annotated[Path, typer.Argument(help="Where the study goes.")]) 
 def prune(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove without asking.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only list them.")] = False,
+    configfile: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="Also keep what this config would use."),
+    ] = None,
 ) -> None:
     """Remove the artifacts that neither the config nor a published figure uses.
 
@@ -89,7 +93,7 @@ def prune(
     """
     from fsdlib.pipeline.pruning import prune_artifacts
 
-    prune_artifacts(lambda question: not dry_run and (yes or typer.confirm(question)))
+    prune_artifacts(configfile or [], lambda ask: not dry_run and (yes or typer.confirm(ask)))
 
 
 if __name__ == "__main__":

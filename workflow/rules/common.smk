@@ -10,16 +10,17 @@ if source.joinpath("fsdlib").is_dir():
         filter(None, [str(source), os.environ.get("PYTHONPATH")])
     )
 
-from fsdlib.pipeline.snakefile import begin_run, job_python, plan_run
+from fsdlib.pipeline.snakefile import begin_run, plan_run
 
-fsd = plan_run(workflow, config, ancient)
+plan = plan_run(workflow, config, ancient)
+JOB = '"$FSD_PYTHON" -m fsdlib.pipeline.job'
 
 
 wildcard_constraints:
-    experiment=fsd.pattern(),
+    experiment=plan.pattern(),
     key="[0-9a-f]{16}",
     block=r"\d+-\d+",
 
 
 onstart:
-    begin_run(workflow, fsd)
+    begin_run(workflow, plan)

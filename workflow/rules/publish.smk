@@ -1,7 +1,7 @@
 rule figure:
     """Judge an experiment's checks and draw its figure."""
     input:
-        fsd.figure_inputs,
+        plan.figure_inputs,
     output:
         png=report(
             "figures/{experiment}.png",
@@ -17,21 +17,19 @@ rule figure:
     conda:
         "../envs/fsdlib.yaml"
     resources:
-        mem_mb=fsd.memory("figure"),
-        runtime=fsd.minutes("figure"),
+        mem_mb=plan.memory("figure"),
+        runtime=plan.minutes("figure"),
     params:
-        python=job_python(workflow),
-        key=fsd.key("figure"),
-        caption=fsd.caption,
+        key=plan.key("figure"),
+        caption=plan.caption,
     shell:
-        "{params.python:q} -m fsdlib.pipeline.job {wildcards.experiment:q} {params.key}"
-        " > {log:q} 2>&1"
+        JOB + " {wildcards.experiment:q} {params.key} > {log:q} 2>&1"
 
 
 rule gallery:
     """Gather the figures in one page, and the checks in one table."""
     input:
-        fsd.gallery_inputs,
+        plan.gallery_inputs,
     output:
         page="figures/index.html",
         checks=report("figures/checks.csv", caption="../report/checks.rst", category="Checks"),
@@ -42,7 +40,6 @@ rule gallery:
     conda:
         "../envs/fsdlib.yaml"
     params:
-        python=job_python(workflow),
-        key=fsd.plan["gallery"],
+        key=plan.gallery_key,
     shell:
-        "{params.python:q} -m fsdlib.pipeline.job gallery {params.key} > {log:q} 2>&1"
+        JOB + " gallery {params.key} > {log:q} 2>&1"

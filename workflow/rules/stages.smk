@@ -1,7 +1,7 @@
 rule problem:
     """Describe the population, and record the seed and checksum of each draw."""
     input:
-        fsd.upstream("problem"),
+        plan.upstream("problem"),
     output:
         "data/{experiment}/problem/{key}/{block}.nc",
     log:
@@ -9,19 +9,16 @@ rule problem:
     conda:
         "../envs/fsdlib.yaml"
     resources:
-        mem_mb=fsd.memory("problem"),
-        runtime=fsd.minutes("problem"),
-    params:
-        python=job_python(workflow),
+        mem_mb=plan.memory("problem"),
+        runtime=plan.minutes("problem"),
     shell:
-        "{params.python:q} -m fsdlib.pipeline.job {wildcards.experiment:q} {wildcards.key}"
-        " {wildcards.block} > {log:q} 2>&1"
+        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
 
 
 rule fit:
     """Fit the estimators on each draw."""
     input:
-        fsd.upstream("fit"),
+        plan.upstream("fit"),
     output:
         "data/{experiment}/fit/{key}/{block}.nc",
     log:
@@ -29,19 +26,16 @@ rule fit:
     conda:
         "../envs/fsdlib.yaml"
     resources:
-        mem_mb=fsd.memory("fit"),
-        runtime=fsd.minutes("fit"),
-    params:
-        python=job_python(workflow),
+        mem_mb=plan.memory("fit"),
+        runtime=plan.minutes("fit"),
     shell:
-        "{params.python:q} -m fsdlib.pipeline.job {wildcards.experiment:q} {wildcards.key}"
-        " {wildcards.block} > {log:q} 2>&1"
+        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
 
 
 rule decomposition:
     """Split the risk over V_J and V_Jc."""
     input:
-        fsd.upstream("decomposition"),
+        plan.upstream("decomposition"),
     output:
         "data/{experiment}/decomposition/{key}/{block}.nc",
     log:
@@ -49,19 +43,16 @@ rule decomposition:
     conda:
         "../envs/fsdlib.yaml"
     resources:
-        mem_mb=fsd.memory("decomposition"),
-        runtime=fsd.minutes("decomposition"),
-    params:
-        python=job_python(workflow),
+        mem_mb=plan.memory("decomposition"),
+        runtime=plan.minutes("decomposition"),
     shell:
-        "{params.python:q} -m fsdlib.pipeline.job {wildcards.experiment:q} {wildcards.key}"
-        " {wildcards.block} > {log:q} 2>&1"
+        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
 
 
 rule bounds:
     """Evaluate rates, hypotheses and predictions."""
     input:
-        fsd.upstream("bounds"),
+        plan.upstream("bounds"),
     output:
         "data/{experiment}/bounds/{key}/{block}.nc",
     log:
@@ -69,10 +60,7 @@ rule bounds:
     conda:
         "../envs/fsdlib.yaml"
     resources:
-        mem_mb=fsd.memory("bounds"),
-        runtime=fsd.minutes("bounds"),
-    params:
-        python=job_python(workflow),
+        mem_mb=plan.memory("bounds"),
+        runtime=plan.minutes("bounds"),
     shell:
-        "{params.python:q} -m fsdlib.pipeline.job {wildcards.experiment:q} {wildcards.key}"
-        " {wildcards.block} > {log:q} 2>&1"
+        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"

@@ -7,24 +7,13 @@ from typing import Any
 import jinja2
 import yaml
 
+from fsdlib.bounds.wording import band_text, measured_text
+
 
 def by_chapter(records: dict[str, Any]) -> list[tuple[str, list[tuple[str, Any]]]]:
     ordered = sorted(records.items(), key=lambda item: item[1]["text"]["chapter"])
     chapters = groupby(ordered, key=lambda item: item[1]["text"]["chapter"])
     return [(chapter, list(members)) for chapter, members in chapters]
-
-
-def band_text(check: dict[str, Any]) -> str:
-    if check["low"] == -float("inf"):
-        return f"at most {check['high']:g}"
-    if check["high"] == float("inf"):
-        return f"at least {check['low']:g}"
-    return f"{check['low']:g} to {check['high']:g}"
-
-
-def measured_text(check: dict[str, Any]) -> str:
-    ends = dict.fromkeys(f"{check[end]:.3g}" for end in ("smallest", "largest"))
-    return " to ".join(ends) if check["count"] else "no values"
 
 
 def _config_text(record: dict[str, Any]) -> str:

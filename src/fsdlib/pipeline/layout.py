@@ -8,7 +8,10 @@ FORMAT = 1
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries workflow/ and config/ inside the package; a checkout has them at its top.
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+SNAKEFILE = BUNDLED / "workflow" / "Snakefile"
+PROFILES = BUNDLED / "workflow" / "profiles"
 
+SETTINGS_FILE = Path("config/config.yaml")
 DATA = Path("data")
 FIGURES = Path("figures")
 EXPERIMENTS = Path("config/experiments")

@@ -15,6 +15,15 @@ GALLERY_TEMPLATE = PACKAGE / "figures" / "gallery.html"
 _SUMMARY = {"key", "cost", "replicates", "block", "text"}
 
 
+def experiment_paths() -> tuple[dict[str, Path], dict[str, Path]]:
+    """This folder's own experiments, and the built-in ones."""
+    own, built_in = (
+        {path.stem: path for path in sorted(folder.glob("*.y*ml")) if path.name[0] != "."}
+        for folder in (EXPERIMENTS, BUNDLED / EXPERIMENTS)
+    )
+    return own, built_in
+
+
 def load_plan(settings: dict[str, Any], origin: str = "config/config.yaml") -> Plan:
     """The plan for these settings, made again if any file that it was read from has changed."""
     if str(Path.cwd()) not in sys.path:
@@ -49,7 +58,7 @@ def _make_plan(content: dict[str, Any], origin: str) -> Plan:
 
     with in_file(origin):
         settings = validated(Settings, content)
-        files = experiment_files(settings)
+        files = experiment_files(settings, *experiment_paths())
     try:
         planned = {name: plan_experiment(name, path, settings) for name, path in files.items()}
     except SyntaxError as error:

@@ -25,7 +25,7 @@ from fsdlib.pipeline.config import (
     validated,
 )
 from fsdlib.pipeline.keys import code_digest, digest, imported_sources, locate, parsed
-from fsdlib.pipeline.layout import BUNDLED, EXPERIMENTS, PACKAGE, STAGES
+from fsdlib.pipeline.layout import PACKAGE, STAGES
 from fsdlib.pipeline.sweep import Cell, cells_of, changed, read_sweep
 from fsdlib.problems.base import Problem
 
@@ -34,12 +34,10 @@ Request = dict[str, Any]
 STAGE_RUNNER, FIGURE_RUNNER = "fsdlib.pipeline.compute", "fsdlib.pipeline.publish"
 
 
-def experiment_files(settings: Settings) -> dict[str, Path]:
+def experiment_files(
+    settings: Settings, own: dict[str, Path], built_in: dict[str, Path]
+) -> dict[str, Path]:
     """The experiments to run. This folder's own come first; the built-in ones can be named too."""
-    built_in, own = (
-        {path.stem: path for path in sorted(folder.glob("*.y*ml")) if path.name[0] != "."}
-        for folder in (BUNDLED / EXPERIMENTS, EXPERIMENTS)
-    )
     known, names = built_in | own, settings.experiments
     if names is None:
         names = list(own or built_in)
@@ -70,7 +68,10 @@ def plan_experiment(name: str, path: Path, settings: Settings) -> dict[str, Requ
             experiment.replicates * settings.replicate_factor
         )
         figure = _figure_request(name, experiment, content, settings.seed, requests)
-        return requests | {"figure": figure}
+        figure["settings"] = settings.model_dump(
+            include={"seed", "size", "replicates", "replicate_factor"}, exclude_defaults=True
+        )
+        return requests | {"figure": figure | {"overrides": overrides}}
 
 
 class _StagePlanner:

@@ -86,7 +86,8 @@ def publish(request: Request, confirm: Callable[[], None]) -> None:
     for suffix, picture in pictures.items():
         write_bytes(FIGURES / f"{name}.{suffix}", picture)
     write_csv(FIGURES / f"{name}.csv", page.header, page.rows)
-    record = {field: request[field] for field in ("key", "seed", "replicates", "text", "config")}
+    kept = ("key", "seed", "replicates", "settings", "overrides", "text", "config")
+    record = {field: request[field] for field in kept}
     sizes = {s: {p.as_posix(): p.stat().st_size for p in paths} for s, paths in artifacts.items()}
     record |= {"fsdlib_format": FORMAT, "artifacts": sizes, "checks": checks}
     # Last, so that a record never vouches for a figure that was not finished.

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fsdlib.errors import ArtifactError, ConfigError, FsdError, choices
-from fsdlib.files import PARTIAL
+from fsdlib.errors import ArtifactError, ConfigError, choices
 from fsdlib.pipeline import layout, resources
 from fsdlib.pipeline.plan import load_plan
 from fsdlib.pipeline.records import check_format, peek
@@ -26,9 +25,10 @@ class Run:
     def __init__(
         self, settings: dict[str, Any], origin: str, ancient: Flag, is_main: bool = True
     ) -> None:
-        self.plan, self.ancient, self.is_main = load_plan(settings, origin), ancient, is_main
-        self.experiments: dict[str, Any] = self.plan["experiments"]
-        self.memory_limit_mb: float | None = self.plan["max_memory_mb"]
+        plan, self.ancient, self.is_main = load_plan(settings, origin), ancient, is_main
+        self.experiments: dict[str, Any] = plan["experiments"]
+        self.gallery_key: str = plan["gallery"]
+        self.memory_limit_mb: float | None = plan["max_memory_mb"]
         self._blocks = {
             name: layout.blocks(
                 name, at["problem"]["key"], at["figure"]["replicates"], at["figure"]["block"]
@@ -90,9 +90,7 @@ class Run:
     def gallery_inputs(self, wildcards: Any) -> list[str]:
         outputs = [layout.FIGURES / "index.html", layout.FIGURES / "checks.csv"]
         records = [self.ancient(str(layout.record_path(name))) for name in self.experiments]
-        return records + self._trigger(
-            "gallery", self.plan["gallery"], layout.GALLERY_RECORD, outputs
-        )
+        return records + self._trigger("gallery", self.gallery_key, layout.GALLERY_RECORD, outputs)
 
     def _trigger(self, name: str, key: str, record: Path, outputs: list[Path]) -> list[str]:
         """Published files have fixed names, so an input newer than they are marks them stale."""
@@ -141,19 +139,6 @@ class Run:
                         f"is {limit:,.0f} MB: lower its block, problem.n or the dimension, or set "
                         "max_memory_mb"
                     )
-
-    def claim_folder(self) -> None:
-        """Take a lock that the system frees when this process dies, however it dies."""
-        from filelock import FileLock, Timeout
-
-        self._lock = FileLock(layout.SCRATCH / "run.lock")
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            raise FsdError("another run is working in this folder: wait for it to end") from None
-        for folder in (layout.DATA, layout.FIGURES):
-            for leftover in folder.rglob(f".*{PARTIAL}"):
-                leftover.unlink(missing_ok=True)
 
     def caption(self, wildcards: Any) -> str:
         """The figure's text for Snakemake's report, escaped so that it stays text in RST."""

@@ -1,17 +1,17 @@
 """The one place that touches Snakemake's own objects."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import psutil
 
 from fsdlib.errors import FsdError
+from fsdlib.pipeline.layout import SETTINGS_FILE
+from fsdlib.pipeline.locking import claim_folder
 from fsdlib.pipeline.run import Flag, Run
-
-SETTINGS_FILE = Path("config/config.yaml")
 
 
 @contextmanager
@@ -24,6 +24,9 @@ def _one_message() -> Iterator[None]:
 
 
 def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
+    # As a rule's parameter, the interpreter's path would make another environment rerun it all.
+    in_conda = any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
+    os.environ["FSD_PYTHON"] = "python" if in_conda else sys.executable
     if SETTINGS_FILE.is_file():
         workflow.configfile(str(SETTINGS_FILE))
     origins = [str(path) for path in workflow.configfiles]
@@ -32,16 +35,11 @@ def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
         return Run(dict(config), " or ".join(origins), ancient, workflow.is_main_process)
 
 
-def job_python(workflow: Any) -> str:
-    in_conda = any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
-    return "python" if in_conda else sys.executable
-
-
 def begin_run(workflow: Any, run: Run) -> None:
     """Called before the first job, which is the earliest that Snakemake tells where jobs run."""
     machine_mb = psutil.virtual_memory().total // 10**6 if workflow.local_exec else None
     with _one_message():
-        run.claim_folder()
+        claim_folder()
         run.limit_memory(machine_mb)
     if machine_mb and "mem_mb" not in workflow.global_resources:
         workflow.register_resource("mem_mb", int(run.memory_limit_mb or machine_mb))

@@ -1,0 +1,2 @@
+# yaml-language-server: $schema=config.schema.json
+seed: 0

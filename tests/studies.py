@@ -1,0 +1,110 @@
+"""A folder in which the tests run the real workflow."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+
+SMALL = yaml.safe_load("""
+claim: A small experiment
+replicates: 2
+sweep: {problem.n: [20, 30]}
+problem:
+  use: linear
+  spectrum: {use: power_law, p: 25, alpha: 2}
+  signal: {use: source, smoothness: 1}
+  noise_std: 0.5
+fit: {use: spectral, filter: [ridge, gradient_flow], t: [2, 10]}
+decomposition: {use: estimation_dimension}
+bounds: {use: spectral_rate}
+checks: [{name: error over rate, value: {of: {of: risk, power: 0.5}, over: rate}, high: 5}]
+figure:
+  panels:
+    - layers:
+        - {use: points, x: t, y: risk, by: filter}
+        - {use: line, x: t, y: rate, by: filter}
+""")
+BRIEF = yaml.safe_load("""
+claim: An experiment without an estimator
+problem: {use: linear, n: 10, spectrum: {use: isotropic, p: 5}, signal: zero}
+bounds: {use: spectral_rate, filter: ridge, t: [1, 2]}
+figure: {panels: [{layers: [{use: line, x: t, y: d_eff}]}]}
+""")
+
+
+class Study:
+    def __init__(self, folder, **experiments):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "COLUMNS": "200"}
+        self.env["PYTHONPATH"] = str(ROOT / "src")
+        for name, config in experiments.items():
+            self.set_experiment(name, config)
+
+    def as_checkout(self):
+        """Give the folder its own copy of the code, which a test may then edit."""
+        for part in ("src", "workflow"):
+            shutil.copytree(ROOT / part, self.folder / part)
+        self.env["PYTHONPATH"] = str(self.folder / "src")
+        return self
+
+    def copy(self, folder):
+        twin = Study(shutil.copytree(self.folder, folder))
+        twin.env["PYTHONPATH"] = self.env["PYTHONPATH"].replace(str(self.folder), str(folder))
+        return twin
+
+    def set_experiment(self, name, config):
+        self.write(f"config/experiments/{name}.yaml", yaml.safe_dump(config, sort_keys=False))
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def start(self, *command, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "stdin": subprocess.PIPE}
+        return subprocess.Popen(
+            command, cwd=self.folder, env=self.env, text=True, **pipes, **options
+        )
+
+    def call(self, *command, fails=False, answer="", **options):
+        process = self.start(*command, **options)
+        output = process.communicate(answer, timeout=1500)[0]
+        assert (process.returncode != 0) == fails, output
+        return output
+
+    def fsd(self, *arguments, **options):
+        return self.call(sys.executable, "-P", "-m", "fsdlib.cli", *arguments, **options)
+
+    def run(self, *arguments, **options):
+        return self.fsd("run", "--cores", "2", *arguments, **options)
+
+    def files(self):
+        every = [path for top in ("data", "figures") for path in (self.folder / top).rglob("*")]
+        return {str(path.relative_to(self.folder)): path for path in every if path.is_file()}
+
+    def contents(self):
+        return {name: path.read_bytes() for name, path in self.files().items()}
+
+    def remade(self, *arguments):
+        """Run, and name what was written: "<experiment>/<stage>", "<experiment>/figure", "gallery"."""
+        before = {name: path.stat().st_mtime_ns for name, path in self.files().items()}
+        self.run(*arguments)
+        written = [
+            Path(n) for n, p in self.files().items() if p.stat().st_mtime_ns != before.get(n)
+        ]
+        return (
+            {"/".join(path.parts[1:3]) for path in written if path.suffix == ".nc"}
+            | {f"{path.stem}/figure" for path in written if path.suffix == ".png"}
+            | {"gallery" for path in written if path.suffix == ".html"}
+        )
