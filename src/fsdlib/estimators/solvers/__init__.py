@@ -1,0 +1,1 @@
+"""The numerical methods behind the interpolants and max margin."""
