@@ -97,7 +97,7 @@ class Study:
         return {name: path.read_bytes() for name, path in self.files().items()}
 
     def remade(self, *arguments):
-        """Run, and name what was written: "<experiment>/<stage>", "<experiment>/figure", "gallery"."""
+        """Run, and name what was written, as in "small/fit", "small/figure" and "gallery"."""
         before = {name: path.stat().st_mtime_ns for name, path in self.files().items()}
         self.run(*arguments)
         written = [

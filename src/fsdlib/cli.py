@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from fsdlib.analysis.commands import analyze, predict
 from fsdlib.errors import FsdError
 
 
@@ -95,6 +96,9 @@ def prune(
 
     prune_artifacts(configfile or [], lambda ask: not dry_run and (yes or typer.confirm(ask)))
 
+
+app.command()(analyze)
+app.command()(predict)
 
 if __name__ == "__main__":
     app()

@@ -26,7 +26,7 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.unlink()
 
 
-def write_bytes(path: Path, content: bytes | memoryview) -> None:
+def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as partial:
         partial.write_bytes(content)
 

@@ -6,14 +6,12 @@ from pathlib import Path
 source = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1] / "src"
 if source.joinpath("fsdlib").is_dir():
     sys.path.insert(0, str(source))
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [str(source), os.environ.get("PYTHONPATH")])
-    )
+    search_path = filter(None, [str(source), os.getenv("PYTHONPATH")])
+    os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
 from fsdlib.pipeline.snakefile import begin_run, plan_run
 
 plan = plan_run(workflow, config, ancient)
-JOB = '"$FSD_PYTHON" -m fsdlib.pipeline.job'
 
 
 wildcard_constraints:

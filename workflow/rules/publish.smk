@@ -23,7 +23,8 @@ rule figure:
         key=plan.key("figure"),
         caption=plan.caption,
     shell:
-        JOB + " {wildcards.experiment:q} {params.key} > {log:q} 2>&1"
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        " {wildcards.experiment:q} {params.key} > {log:q} 2>&1"
 
 
 rule gallery:
@@ -42,4 +43,4 @@ rule gallery:
     params:
         key=plan.gallery_key,
     shell:
-        JOB + " gallery {params.key} > {log:q} 2>&1"
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job gallery {params.key} > {log:q} 2>&1'

@@ -12,7 +12,8 @@ rule problem:
         mem_mb=plan.memory("problem"),
         runtime=plan.minutes("problem"),
     shell:
-        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
 
 
 rule fit:
@@ -29,7 +30,8 @@ rule fit:
         mem_mb=plan.memory("fit"),
         runtime=plan.minutes("fit"),
     shell:
-        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
 
 
 rule decomposition:
@@ -46,7 +48,8 @@ rule decomposition:
         mem_mb=plan.memory("decomposition"),
         runtime=plan.minutes("decomposition"),
     shell:
-        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
 
 
 rule bounds:
@@ -63,4 +66,5 @@ rule bounds:
         mem_mb=plan.memory("bounds"),
         runtime=plan.minutes("bounds"),
     shell:
-        JOB + " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"

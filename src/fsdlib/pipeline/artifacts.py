@@ -12,7 +12,7 @@ import xarray as xr
 
 import fsdlib
 from fsdlib.errors import ArtifactError
-from fsdlib.files import write_bytes
+from fsdlib.files import replacing
 from fsdlib.pipeline.layout import FORMAT
 from fsdlib.pipeline.records import check_format
 
@@ -25,8 +25,14 @@ def write_artifact(dataset: xr.Dataset, path: Path, config: Any) -> None:
         "config": json.dumps(config, sort_keys=True),
         "versions": json.dumps({module.__name__: module.__version__ for module in modules}),
     }
-    # Encoding in memory leaves a plain write, whose error names a full disk; HDF5's does not.
-    write_bytes(path, dataset.assign_attrs(attributes).to_netcdf(engine="netcdf4"))
+    with replacing(path) as partial:
+        try:
+            dataset.assign_attrs(attributes).to_netcdf(partial, engine="netcdf4")
+        except (OSError, RuntimeError):
+            # HDF5 hides the system's reason, such as a full disk. A plain write brings it out.
+            with partial.open("ab") as stream:
+                stream.write(bytes(max(dataset.nbytes, 2**20)))
+            raise
 
 
 @contextmanager

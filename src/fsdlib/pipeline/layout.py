@@ -17,7 +17,13 @@ FIGURES = Path("figures")
 EXPERIMENTS = Path("config/experiments")
 # Everything here can be rebuilt from the config and the code.
 SCRATCH = Path(".snakemake/fsdlib")
+GALLERY = FIGURES / "index.html"
+CHECKS = FIGURES / "checks.csv"
 GALLERY_RECORD = DATA / "gallery.json"
+
+
+def figure_paths(experiment: str) -> list[Path]:
+    return [FIGURES / f"{experiment}.{suffix}" for suffix in ("png", "pdf", "csv")]
 
 
 def record_path(experiment: str) -> Path:

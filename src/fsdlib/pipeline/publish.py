@@ -16,7 +16,7 @@ from fsdlib.figures.page import render
 from fsdlib.files import write_bytes, write_csv, write_text
 from fsdlib.pipeline.artifacts import join_blocks, open_artifact, reading
 from fsdlib.pipeline.calls import Call
-from fsdlib.pipeline.layout import FIGURES, FORMAT, artifact_path, blocks, record_path
+from fsdlib.pipeline.layout import FORMAT, artifact_path, blocks, figure_paths, record_path
 
 Request = dict[str, Any]
 
@@ -81,11 +81,12 @@ def publish(request: Request, confirm: Callable[[], None]) -> None:
         for panel in request["figure"]["panels"]
     ]
     page = render(request["figure"] | {"panels": panels}, results)
-    pictures = {suffix: page.picture(suffix) for suffix in ("png", "pdf")}
+    png, pdf, table = figure_paths(name)
+    pictures = {png: page.picture("png"), pdf: page.picture("pdf")}
     confirm()
-    for suffix, picture in pictures.items():
-        write_bytes(FIGURES / f"{name}.{suffix}", picture)
-    write_csv(FIGURES / f"{name}.csv", page.header, page.rows)
+    for path, picture in pictures.items():
+        write_bytes(path, picture)
+    write_csv(table, page.header, page.rows)
     kept = ("key", "seed", "replicates", "settings", "overrides", "text", "config")
     record = {field: request[field] for field in kept}
     sizes = {s: {p.as_posix(): p.stat().st_size for p in paths} for s, paths in artifacts.items()}

@@ -18,8 +18,8 @@ Flag = Callable[[str], str]
 class Run:
     """One invocation of Snakemake.
 
-    A key in an artifact's path already says whether it is current, so artifacts are passed
-    through `ancient`, Snakemake's flag that makes it ignore their dates.
+    Keys decide what is current, so a current job's inputs pass through `ancient`, the flag that
+    makes Snakemake ignore their dates. No other job's may: Snakemake would skip it.
     """
 
     def __init__(
@@ -51,13 +51,11 @@ class Run:
 
     def targets(self) -> list[str]:
         """Everything a full run leaves, so that any file that was deleted is made again."""
-        published = [f"{name}.{end}" for name in self.experiments for end in ("png", "pdf", "csv")]
-        return [str(layout.FIGURES / name) for name in ["index.html", "checks.csv", *published]] + [
-            path
-            for name in self.experiments
-            for stage in self._stages(name)
-            for path in self.artifacts(name, stage)
-        ]
+        paths: list[Any] = [layout.GALLERY, layout.CHECKS]
+        for name in self.experiments:
+            paths += layout.figure_paths(name)
+            paths += [path for stage in self._stages(name) for path in self.artifacts(name, stage)]
+        return list(map(str, paths))
 
     def pattern(self) -> str:
         """A regular expression for the names of the experiments."""
@@ -71,38 +69,40 @@ class Run:
             name, earlier = wildcards.experiment, layout.STAGES[: layout.STAGES.index(stage)]
             if wildcards.key != self.experiments[name].get(stage, {}).get("key"):
                 raise ConfigError(f"{wildcards.key} is not the current key of {name}'s {stage}")
-            return [
-                self.ancient(self._artifact(name, before, wildcards.block))
-                for before in earlier
-                if before in self.experiments[name]
-            ]
+            stages = [before for before in earlier if before in self.experiments[name]]
+            paths = [self._artifact(name, before, wildcards.block) for before in stages]
+            stored = Path(self._artifact(name, stage, wildcards.block)).exists()
+            return list(map(self.ancient, paths)) if stored else paths
 
         return inputs
 
     def figure_inputs(self, wildcards: Any) -> list[str]:
         name = wildcards.experiment
-        key = self.experiments[name]["figure"]["key"]
-        outputs = [layout.FIGURES / f"{name}.{end}" for end in ("png", "pdf", "csv")]
         stored = [path for stage in self._stages(name) for path in self.artifacts(name, stage)]
-        trigger = self._trigger(name, key, layout.record_path(name), outputs)
-        return [*map(self.ancient, stored), *trigger]
+        outputs = [layout.record_path(name), *layout.figure_paths(name)]
+        return self._publishing(stored, name, self.experiments[name]["figure"]["key"], outputs)
 
     def gallery_inputs(self, wildcards: Any) -> list[str]:
-        outputs = [layout.FIGURES / "index.html", layout.FIGURES / "checks.csv"]
-        records = [self.ancient(str(layout.record_path(name))) for name in self.experiments]
-        return records + self._trigger("gallery", self.gallery_key, layout.GALLERY_RECORD, outputs)
+        records = [str(layout.record_path(name)) for name in self.experiments]
+        outputs = [layout.GALLERY_RECORD, layout.GALLERY, layout.CHECKS]
+        return self._publishing(records, "gallery", self.gallery_key, outputs)
 
-    def _trigger(self, name: str, key: str, record: Path, outputs: list[Path]) -> list[str]:
-        """Published files have fixed names, so an input newer than they are marks them stale."""
+    def _publishing(self, inputs: list[str], name: str, key: str, outputs: list[Path]) -> list[str]:
+        """The inputs of a job whose outputs have fixed names; the first output records its key.
+
+        If that key is not the current one, the job's request is made newer than its outputs.
+        """
         request = layout.request_path(name, key)
-        if peek(record).get("key") == key:
-            return [self.ancient(str(request))]
-        if self.is_main and any(path.exists() for path in [record, *outputs]):
+        inputs, present = [*inputs, str(request)], [path for path in outputs if path.exists()]
+        if present == outputs and peek(outputs[0]).get("key") == key:
+            return list(map(self.ancient, inputs))
+        if self.is_main and present:
             request.touch()
-            for path in [record, *outputs]:
-                if path.exists() and path.stat().st_mtime >= request.stat().st_mtime:
-                    os.utime(path, (0, request.stat().st_mtime - 1))  # another machine's clock
-        return [str(request)]
+            now = request.stat().st_mtime
+            for path in present:
+                if path.stat().st_mtime >= now:  # written by a machine whose clock is ahead
+                    os.utime(path, (now - 1, now - 1))
+        return inputs
 
     def memory(self, stage: str) -> Callable[..., int]:
         def mem_mb(wildcards: Any, attempt: int) -> int:

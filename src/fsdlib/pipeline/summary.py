@@ -5,14 +5,14 @@ from typing import Any
 
 from fsdlib.figures.gallery import gallery_page
 from fsdlib.files import write_csv, write_text
-from fsdlib.pipeline.layout import FIGURES, GALLERY_RECORD
+from fsdlib.pipeline.layout import CHECKS, GALLERY, GALLERY_RECORD
 from fsdlib.pipeline.records import read_record
 
 
 def summarise(request: dict[str, Any]) -> None:
     records = {name: read_record(name) for name in request["figures"]}
     write_csv(
-        FIGURES / "checks.csv",
+        CHECKS,
         ["experiment", "check", "value", "low", "high", "passed"],
         [
             [name, *(check[field] for field in ("name", "value", "low", "high", "passed"))]
@@ -20,5 +20,5 @@ def summarise(request: dict[str, Any]) -> None:
             for check in record["checks"]
         ],
     )
-    write_text(FIGURES / "index.html", gallery_page(records))
+    write_text(GALLERY, gallery_page(records))
     write_text(GALLERY_RECORD, json.dumps({"key": request["key"]}))
