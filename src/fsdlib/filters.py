@@ -236,7 +236,7 @@ class HeavyBall(Iterative):
         return phi[np.argsort(order)]
 
 
-class _GrowingMomentum(Iterative):
+class GrowingMomentum(Iterative):
     """Methods with t of order steps^2, for which running the recursion is cheap."""
 
     @abstractmethod
@@ -266,7 +266,7 @@ class _GrowingMomentum(Iterative):
 
 @component("filter", "nesterov")
 @dataclass(frozen=True)
-class Nesterov(_GrowingMomentum):
+class Nesterov(GrowingMomentum):
     """Nesterov's accelerated gradient, with momentum (m - 2)/(m + 1) at step m."""
 
     @property
@@ -284,7 +284,7 @@ class Nesterov(_GrowingMomentum):
 
 @component("filter", "nu_method")
 @dataclass(frozen=True)
-class NuMethod(_GrowingMomentum):
+class NuMethod(GrowingMomentum):
     """Brakhage's nu-method: the heavy ball whose momentum grows towards 1."""
 
     nu: Positive = 2.0

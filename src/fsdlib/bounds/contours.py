@@ -1,0 +1,83 @@
+"""Contours around the spectrum of X'X/n on which a given filter stays small.
+
+Only the upper half is kept, as a broken line from left to right; the lower half is its mirror.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsdlib.arrays import Array
+from fsdlib.errors import ConvergenceError
+from fsdlib.quadrature import Complex, gauss_panels
+
+MAX_PANELS = 400
+GROWTH_ALLOWED = 10.0
+PANEL_OVER_CLEARANCE = 1.4
+SHORTEST_AT_A_CUT = 1e-5
+
+# The largest |psi_t(z)| over the values of t, at each z.
+Size = Callable[[Complex], Array]
+
+
+@dataclass(frozen=True)
+class Support:
+    """The positive eigenvalues lie between `low` and `high`; 0 may be one too."""
+
+    low: float
+    high: float
+
+    def clearance(self, z: Complex) -> Array:
+        return np.minimum(np.abs(z - np.clip(z.real, self.low, self.high)), np.abs(z))
+
+
+def rule(edges: Complex, order: int) -> tuple[Complex, Complex]:
+    """Nodes z and weights w such that 2 Re sum(w f(z)) is the integral of f/(2 pi i) all round."""
+    z, dz = gauss_panels(edges, order)
+    return z, -dz / (2j * np.pi)
+
+
+def around_spectrum(support: Support, t_max: float, size: Size, slope: float) -> Complex:
+    """Panel edges of a wedge of this slope, lowered wherever the filter grows too large.
+
+    It leaves 0 outside, and starts in the gap above it, if t is large enough to see that gap.
+    """
+    start = support.low / 2 if support.low * t_max > 1 else -min(0.5 / t_max, support.high / 4)
+    on_axis = np.linspace(0, support.high, 50)
+    allowed = GROWTH_ALLOWED * max(1, size(on_axis.astype(complex)).max())
+    stops = support.high * (1 + 2.0 ** -np.arange(1, 25))
+    stop = stops[np.argmax(np.append(size(stops.astype(complex))[:-1] <= allowed, True))]
+    doublings = int(np.ceil(np.log2((stop - start) / abs(start))))
+    reach = (stop - start) * 2.0 ** np.arange(-doublings, 1)
+    slopes, live = np.full(len(reach), slope), np.arange(len(reach))
+    while len(live) and slopes.min() > 1e-9:
+        live = live[~(size(start + reach[live] * (1 + 1j * slopes[live])) <= allowed)]
+        slopes[live] /= 2
+    # Keep clear of the limit, which a straight panel between two safe corners could cross.
+    slopes[slopes < slope] /= 2
+    slopes[1:] = np.minimum(slopes[1:], slopes[:-1])
+    corners = np.concatenate([[start], start + reach * (1 + 1j * slopes), [stop]])
+    return _refined(corners, support, shortest=0)
+
+
+def either_side(support: Support, cut: float) -> tuple[Complex, Complex]:
+    """Panel edges of the contours around the eigenvalues below a cut, 0 included, and above it."""
+    below = cut * np.array([-0.5, 1 + 1j, 1])
+    above = np.array([cut, 1.5 * support.high * (1 + 1j), 1.5 * support.high])
+    return (
+        _refined(below, support, SHORTEST_AT_A_CUT * cut),
+        _refined(above, support, SHORTEST_AT_A_CUT * cut),
+    )
+
+
+def _refined(edges: Complex, support: Support, shortest: float) -> Complex:
+    """Halve panels until each is short against its distance from the spectrum."""
+    while len(edges) <= MAX_PANELS:
+        middle, length = (edges[1:] + edges[:-1]) / 2, np.abs(np.diff(edges))
+        longest = np.maximum(PANEL_OVER_CLEARANCE * support.clearance(middle), shortest)
+        split = np.flatnonzero(length > longest)
+        if not len(split):
+            return edges
+        edges = np.insert(edges, split + 1, middle[split])
+    raise ConvergenceError(f"no contour of at most {MAX_PANELS} panels keeps the filter small")

@@ -1,0 +1,188 @@
+"""The deterministic equivalent of X'X/n: (z - X'X/n)^-1 ~ (kappa/z)/(Sigma + kappa).
+
+kappa(z) solves kappa + z = (kappa Tr Sigma (Sigma + kappa)^-1 + truncated trace)/n. Eigenvalues
+here are in units of the largest, so that no result depends on the units of the problem.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
+
+from fsdlib.arrays import Array
+from fsdlib.errors import ConvergenceError
+from fsdlib.problems.modes import Modes
+from fsdlib.quadrature import Complex
+
+NODES_PER_BIN = 14
+TABLE_ENTRIES = 100_000
+NEWTON_STEPS = 200
+SMALLEST = 1e-300
+_NODES = chebyshev.chebpts1(NODES_PER_BIN)
+_MOMENTS_TO_WEIGHTS = np.linalg.inv(chebyshev.chebvander(_NODES, NODES_PER_BIN - 1))
+
+
+def pieces(count: int, width: int) -> Iterator[slice]:
+    """Slices of the rows of a count-by-width table, small enough to stay in the cache."""
+    rows = max(TABLE_ENTRIES // max(width, 1), 1)
+    return (slice(start, min(start + rows, count)) for start in range(0, count, rows))
+
+
+@dataclass(frozen=True)
+class Equivalent:
+    """A spectrum and a sample size. `load` is multiplicity over n, `shift` truncated trace over n.
+
+    Crowded eigenvalues are replaced by interpolation nodes, so `load` and `energy` are quadrature
+    weights and may be negative. `parts` are the runs of eigenvalues between the cuts asked for.
+    """
+
+    sigma: Array
+    load: Array
+    energy: Array
+    parts: list[slice]
+    n: int
+    shift: float
+    rank: float
+    least: float
+
+    @classmethod
+    def of(cls, modes: Modes, n: int, cuts: Array) -> "Equivalent":
+        """`cuts` are increasing numbers of eigendirections; there is one more part than cuts."""
+        unit = modes.variance[0]
+        kept = np.count_nonzero(modes.variance / unit > SMALLEST)
+        rank = modes.edges[kept]
+        bounds = np.minimum(np.concatenate([[0], cuts, [rank]]), rank)
+        tables = []
+        for low, high in pairwise(bounds):
+            first = np.searchsorted(modes.edges, low, "right") - 1
+            run = slice(first, np.searchsorted(modes.edges, high) if high > low else first)
+            count = np.diff(np.clip(modes.edges[run.start : run.stop + 1], low, high))
+            energy = modes.energy[run] * count / modes.multiplicity[run]
+            tables.append(_thinned(np.array([modes.variance[run] / unit, count / n, energy])))
+        ends = np.cumsum([0, *(table.shape[1] for table in tables)])
+        sigma, load, energy = np.hstack(tables)
+        parts = [slice(*pair) for pair in pairwise(ends)]
+        shift, least = modes.truncated_trace / unit / n, modes.variance[kept - 1] / unit
+        return cls(sigma, load, energy, parts, n, shift, rank, least)
+
+    def by_part(self, table: NDArray, weights: Array) -> NDArray:
+        """Weighted sums of the rows of a table over each part, shape (parts, rows)."""
+        return np.array([table[:, part] @ weights[part] for part in self.parts])
+
+    def sums(self, kappa: NDArray) -> tuple[NDArray, NDArray]:
+        """(1/n) Tr of R and of R^2, for R = Sigma (Sigma + kappa)^-1."""
+        first, second = np.empty_like(kappa), np.empty_like(kappa)
+        for rows in pieces(len(kappa), len(self.sigma)):
+            ratio = self.sigma / (self.sigma + kappa[rows, None])
+            first[rows], second[rows] = ratio @ self.load, (ratio * ratio) @ self.load
+        return first, second
+
+    def ridge_kappa(self, penalty: Array) -> Array:
+        """kappa(-penalty), the penalty that ridge feels once the tail's own is added."""
+        penalty = penalty + self.shift
+        low = np.maximum(penalty, SMALLEST)
+        high = penalty + self.load @ self.sigma
+        # Halve the bracket on a log scale. From above the root Newton's method is monotone.
+        while (high > 2 * low).any():
+            middle = np.sqrt(low) * np.sqrt(high)
+            above = self.sums(middle)[0] + penalty / middle < 1
+            low, high = np.where(above, low, middle), np.where(above, middle, high)
+        kappa = np.where((penalty > 0) | (self.rank > self.n), high, 0.0)
+        live = np.flatnonzero(kappa)
+        for _ in range(NEWTON_STEPS):
+            if not len(live):
+                return kappa
+            first, second = self.sums(kappa[live])
+            excess = 1 - first - penalty[live] / kappa[live]
+            moving = excess > 4e-16
+            live = live[moving]
+            kappa[live] *= 1 - excess[moving] / (1 - second[moving])
+        raise ConvergenceError("the equation for kappa was not solved")
+
+    @cached_property
+    def kappa_zero(self) -> float:
+        """The penalty that the interpolator feels. It is 0 unless features outnumber samples."""
+        return float(self.ridge_kappa(np.zeros(1))[0])
+
+    @cached_property
+    def gap(self) -> float:
+        """A lower bound on the positive eigenvalues of X'X/n."""
+        if self.kappa_zero == 0:
+            return self.least * (1 - np.sqrt(self.rank / self.n)) ** 2
+        half = np.array([self.kappa_zero / 2])
+        return float((self.shift + half * (self.sums(half)[0] - 1))[0])
+
+    def kappa(self, z: Complex) -> Complex:
+        """kappa at points of the upper half-plane, followed down from where it is easy to find."""
+        height = np.abs(z)
+        start = z.real + 1j * height
+        ladder = np.geomspace(height.min() / 2, height.max() * 2, 24)
+        kappa = np.interp(height, ladder, self.ridge_kappa(ladder) - ladder) - start
+        live = np.arange(len(z))
+        while len(live):
+            kappa[live] = self._newton(z.real[live] + 1j * height[live], kappa[live])
+            live = np.flatnonzero(height > z.imag)
+            height = np.maximum(height / 4, z.imag)
+        return kappa
+
+    def _newton(self, z: Complex, kappa: Complex) -> Complex:
+        live = np.arange(len(z))
+        for _ in range(NEWTON_STEPS):
+            now = kappa[live]
+            first, second = self.sums(now)
+            mapped = now * first + self.shift - z[live]
+            stepped = now + (mapped - now) / (1 - second)
+            # The root lies in the lower half-plane, which the fixed-point step cannot leave.
+            inside = stepped.imag < 0
+            kappa[live] = np.where(inside, stepped, mapped)
+            live = live[~inside | ~(np.abs(stepped - now) <= 1e-9 * np.abs(now))]
+            if not len(live):
+                return kappa
+        raise ConvergenceError("the equation for kappa was not solved along the contour")
+
+
+def upper_edges(modes: Modes, n: int) -> tuple[float, float]:
+    """Where the top eigenvalue of X'X/n lies, and where the equivalent's spectrum ends.
+
+    They differ for a lone spike, which the equivalent spreads over the range of its fluctuation.
+    """
+    sigma = modes.variance / modes.variance[0]
+    mass, shift = modes.multiplicity * sigma / n, modes.truncated_trace / modes.variance[0] / n
+
+    def lowest(without: float) -> float:
+        # z(u) = u + (u/n) Tr Sigma (u - Sigma)^-1 is convex above 1, so bisect on its slope.
+        low, high = 1e-9, 2 * np.sqrt(mass @ sigma)
+        while high > 1.05 * low:
+            middle = np.sqrt(low * high)
+            slope = 1 - mass @ (sigma / (1 - sigma + middle) ** 2) + without / middle**2
+            low, high = (low, middle) if slope > 0 else (middle, high)
+        return float((1 + high) * (1 + mass @ (1 / (1 - sigma + high)) - without / high) + shift)
+
+    return lowest(without=(1 - 1e-9) / n), lowest(without=0)
+
+
+def _thinned(table: Array) -> Array:
+    """Rows (eigenvalue, load, energy) with each crowded bin moved onto Chebyshev nodes.
+
+    Every kappa has (1/n) sum sigma^2/|sigma + kappa|^2 <= 1, so -kappa keeps its distance from a
+    bin of large load. There the sums are smooth, and interpolation keeps about eleven digits.
+    """
+    if table.shape[1] <= 2 * NODES_PER_BIN:
+        return table
+    sigma, weights = table[0], table[1:]
+    top, bottom = sigma[0], sigma[-1]
+    if top - bottom <= 1e-14 * top:
+        return np.append(top, weights.sum(axis=1))[:, None]
+    if top - bottom > 0.5 * bottom * min(1, np.sqrt(weights[0].sum())):
+        half = np.count_nonzero(sigma > np.sqrt(top) * np.sqrt(bottom))
+        return np.hstack([_thinned(table[:, :half]), _thinned(table[:, half:])])
+    middle, radius = (top + bottom) / 2, (top - bottom) / 2
+    moments = sum(
+        weights[:, rows] @ chebyshev.chebvander((sigma[rows] - middle) / radius, NODES_PER_BIN - 1)
+        for rows in pieces(len(sigma), NODES_PER_BIN)
+    )
+    return np.vstack([middle + radius * _NODES, moments @ _MOMENTS_TO_WEIGHTS])

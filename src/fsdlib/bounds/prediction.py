@@ -1,0 +1,118 @@
+"""The risk of a spectral method, predicted without unknown constants and without simulation."""
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from fsdlib.arrays import Array, finite_array, tuning_grid, whole
+from fsdlib.bounds.predictor import Predictor
+from fsdlib.bounds.truncation import TRUNCATION_LIMIT, continued
+from fsdlib.components import Grid, Index, component
+from fsdlib.decomposition.split import LONG_NAMES
+from fsdlib.errors import InputError
+from fsdlib.filters import Filter, Filters, Ridge, as_filters, is_several
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.base import Problem
+from fsdlib.problems.laws import Gaussian, Rademacher
+
+# The range in which predictions were compared with simulation.
+LEAST_N = 20
+NEXT_TERM_LIMIT = {False: 0.03, True: 0.25}
+LOAD_LIMIT_OTHER_FEATURES = 0.1
+
+
+def _dimensions(problem: Problem, t: Grid, k: int | list[int] | None) -> Array:
+    """One k for each t, or none."""
+    if k is None:
+        return np.empty(0)
+    sizes, count, p = finite_array("k", k, ndim=(0, 1)), len(tuning_grid(t)), problem.modes.p
+    if sizes.size not in (1, count):
+        raise InputError(f"k has {sizes.size} entries for {count} values of t")
+    if ((sizes < 0) | (sizes > p) | (sizes % 1 != 0)).any():
+        raise InputError(f"k must be a whole number from 0 to p = {p:.0f}, got {k}")
+    return np.broadcast_to(sizes, count)
+
+
+@component("bounds", precheck=_dimensions)
+def predict_risk(
+    problem: Problem,
+    n: int,
+    filter: Filters,
+    t: Grid,
+    k: Index | list[Index] | None = None,
+    finite_size: bool = False,
+) -> xr.Dataset:
+    """The mean excess risk of a spectral method at each t, as `bias` plus `variance`.
+
+    `k`, one number or one for each t, adds the split over the top k eigendirections and the rest.
+    A target outside the model acts as noise, and its own energy is part of the bias on V_Jc.
+
+    The prediction is the leading order in n. `next_term` is the relative size of the term of order
+    1/n for a real Gaussian design, which `finite_size` adds; PCR has none. `validated` is false
+    outside the range where the result has been compared with simulation. `truncation_effect` is
+    how far ridge's risk at this t would move if the spectrum went on decaying past its last entry.
+
+    Ridge and t = inf have closed forms. Other filters are integrated along a contour, with more
+    and more nodes until six digits agree; if they do not, this raises `ConvergenceError`.
+    """
+    n, t, filters = whole("n", n), tuning_grid(t), as_filters(filter)
+    sizes, modes = _dimensions(problem, t, k), problem.modes
+    cuts, place = np.unique(sizes, return_inverse=True)
+    predictor = Predictor(modes, n, cuts, finite_size)
+    terms = np.stack([predictor.terms(one, t) for one in filters.values()], axis=-2)
+    (bias, variance), next_term = predictor.combine(terms)
+    bias[-1] += modes.residual
+    risk = bias.sum(axis=0) + variance.sum(axis=0)
+    values = {"risk": risk, "bias": bias.sum(axis=0), "variance": variance.sum(axis=0)}
+    if k is not None:
+        in_head = np.arange(len(bias))[:, None, None] <= place
+        for name, parts in (("bias", bias), ("variance", variance)):
+            values[f"{name}_J"] = parts.sum(axis=0, where=in_head)
+            values[f"{name}_Jc"] = parts.sum(axis=0, where=~in_head)
+
+    design = getattr(problem, "design", None)
+    validated = np.array(
+        [
+            _validated(predictor, one, t, row, term, design)
+            for one, row, term in zip(filters.values(), risk, next_term, strict=True)
+        ]
+    )
+    both, effect = ("filter", "t"), _truncation_effect(predictor, t)
+    result = dataset(
+        {name: variable(at, f"predicted {LONG_NAMES[name]}", both) for name, at in values.items()}
+        | {
+            "next_term": variable(next_term, "term of order 1/n over the leading risk", both),
+            "validated": variable(validated, "whether simulation has covered this range", both),
+            "truncation_effect": variable(effect, "change if the spectrum went on, relative", "t"),
+            "truncation_matters": variable(
+                np.abs(effect) > TRUNCATION_LIMIT, "whether that change passes 5%", "t"
+            ),
+        }
+        | ({} if k is None else {"k": variable(sizes.astype(np.int64), LONG_NAMES["k"], "t")}),
+        filter=list(filters),
+        t=t,
+    )
+    return result if is_several(filter) else result.isel(filter=0, drop=True)
+
+
+def _validated(
+    predictor: Predictor, filter: Filter, t: Array, risk: Array, next_term: Array, design: object
+) -> NDArray[np.bool_]:
+    model = predictor.model
+    limit = NEXT_TERM_LIMIT[predictor.finite_size and isinstance(design, Gaussian)]
+    holds = (np.abs(next_term) <= limit) & np.isfinite(risk) & (model.n >= LEAST_N)
+    holds &= (risk > 100 * predictor.floor) | np.isinf(t) | (type(filter) is Ridge)
+    if not isinstance(design, Gaussian | Rademacher):
+        kappa = model.ridge_kappa(1 / (t * predictor.unit))
+        holds &= model.sums(kappa)[1] <= LOAD_LIMIT_OTHER_FEATURES
+    return holds
+
+
+def _truncation_effect(predictor: Predictor, t: Array) -> Array:
+    longer = continued(predictor.modes)
+    if longer is predictor.modes:
+        return np.zeros(len(t))
+    models = predictor, Predictor(longer, predictor.model.n, finite_size=predictor.finite_size)
+    listed, extended = (model.risk(Ridge(), t)[0] for model in models)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(listed == extended, 0, extended / listed - 1)

@@ -1,0 +1,195 @@
+"""Bias and variance of any filter at one sample size, each confirmed by a second quadrature."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from fsdlib.arrays import Array
+from fsdlib.bounds import contours
+from fsdlib.bounds.equivalent import Equivalent, upper_edges
+from fsdlib.bounds.resolvents import Nodes, ridge_terms
+from fsdlib.errors import ConvergenceError, InputError
+from fsdlib.filters import PCR, Filter, Ridge
+from fsdlib.problems.modes import Modes
+from fsdlib.quadrature import Complex
+
+ORDERS = (8, 12, 18, 27)
+SLOPES = (1.0, 0.25, 0.06)
+TOLERANCE = 1e-6
+# A bias below this share of the signal's energy is lost in rounding.
+BIAS_FLOOR = 1e-16
+NO_CUTS = np.empty(0)
+
+
+class Predictor:
+    """What all filters share at one sample size.
+
+    Its tables of terms have the axes (bias or variance, order in 1/n, part, t), and hold the
+    variance for noise of variance 1.
+    """
+
+    def __init__(
+        self, modes: Modes, n: int, cuts: Array = NO_CUTS, finite_size: bool = False
+    ) -> None:
+        self.modes, self.finite_size, self.unit = modes, finite_size, modes.variance[0]
+        self.model = Equivalent.of(modes, n, cuts)
+        self.noise = modes.noise_std**2 + modes.residual
+        self.floor = BIAS_FLOOR * modes.energy.sum()
+
+    @cached_property
+    def _upper_edges(self) -> tuple[float, float]:
+        return upper_edges(self.modes, self.model.n)
+
+    @cached_property
+    def support(self) -> contours.Support:
+        return contours.Support(self.model.gap, self._upper_edges[1])
+
+    def risk(self, filter: Filter, t: Array) -> tuple[Array, Array]:
+        """The risk at each t, and the variance in it."""
+        bias, variance = self.combine(self.terms(filter, t))[0].sum(axis=1)
+        return bias + variance + self.modes.residual, variance
+
+    def terms(self, filter: Filter, t: Array) -> Array:
+        closed = np.isinf(t) | (type(filter) is Ridge)
+        terms = np.empty((2, 2, len(self.model.parts), len(t)))
+        if closed.any():
+            terms[..., closed] = self._ridge(1 / (t[closed] * self.unit))
+        if closed.all():
+            return terms
+        if isinstance(filter, PCR):
+            cuts = filter.b / (t[~closed] * self.unit)
+            terms[..., ~closed] = np.concatenate([self._pcr(cut) for cut in cuts], axis=-1)
+        else:
+            terms[..., ~closed] = self._analytic(filter, t[~closed])
+        return terms
+
+    def combine(self, terms: Array) -> tuple[Array, Array]:
+        """Bias and variance by part, and the relative size of the next term."""
+        terms = np.array([terms[0], self.noise * terms[1] if self.noise else 0 * terms[0]])
+        leading, following = np.maximum(terms[:, 0], 0), terms[:, 1]
+        total, change = leading.sum(axis=1, keepdims=True), following.sum(axis=1, keepdims=True)
+        next_term = _share(change.sum(axis=(0, 1)), total.sum(axis=(0, 1)) + self.modes.residual)
+        if not self.finite_size:
+            return leading, next_term
+        # The term corrects the logarithm, which is exact to more orders for a lone spike.
+        corrected = total * np.exp(np.clip(_share(change, total), -3, 3))
+        moved = np.subtract(corrected, total, out=np.zeros_like(total), where=total < np.inf)
+        parts = np.maximum(leading + following * _share(moved, change), 0)
+        scaled = _share(parts, parts.sum(axis=1, keepdims=True)) * np.nan_to_num(corrected)
+        return np.where(total < np.inf, scaled, leading), next_term
+
+    def _ridge(self, penalty: Array) -> Array:
+        model = self.model
+        kappa = model.ridge_kappa(penalty)
+        singular = (kappa == 0) & (model.rank == model.n)
+        terms = np.zeros((2, 2, len(model.parts), len(kappa)))
+        terms[..., ~singular] = ridge_terms(model, kappa[~singular])
+        occupied = np.array([[np.inf if part.stop > part.start else 0] for part in model.parts])
+        terms[1, 0][:, singular] = occupied
+        if not (terms[:, 0] >= 0).all():
+            raise ConvergenceError("t is too large to tell from inf at this n; use t = inf")
+        return terms
+
+    def _pcr(self, cut: float) -> Array:
+        if cut <= self.support.low:
+            return self._ridge(np.zeros(1)) * [[[1]], [[0]]]
+        model = self.model
+        terms = np.zeros((2, 2, len(model.parts), 1))
+        if cut >= self.support.high:
+            terms[0, 0] = model.by_part(np.ones((1, len(model.sigma))), model.energy)
+            return terms
+        below, above = contours.either_side(self.support, cut)
+
+        def integrate(order: int, first: bool) -> Array:
+            z, w = contours.rule(below, order)
+            kappa = model.kappa(z)
+            bias = Nodes(model, z, kappa).bias((w * kappa / z)[None], next_order=False)
+            z, w = contours.rule(above, order)
+            variance = Nodes(model, z, model.kappa(z)).variance((w / z / z)[None])
+            return np.array([bias, variance * [[[1]], [[0]]]])
+
+        return self._confirmed(integrate, f"pcr at b/t = {cut * self.unit:.4g}")
+
+    def _analytic(self, filter: Filter, t: Array) -> Array:
+        model, unit = self.model, self.unit
+        top, edge = self._upper_edges
+        # The fit takes its step from the sample's top eigenvalue; at a tiny n that is too bold
+        # for the equivalent's wider spectrum.
+        filter = filter.for_spectrum(unit * max(top, edge / 1.6))
+
+        def tables(z: Complex) -> tuple[Complex, Complex]:
+            gains = filter.gains(z * unit, t) * unit
+            plain = type(filter).psi is Filter.psi  # then a second call would repeat the work
+            return gains, 1 - z * gains if plain else filter.residuals(z * unit, t)
+
+        edges = self._contour(filter, t.max() * unit, tables)
+
+        def integrate(order: int, first: bool) -> Array:
+            z, w = contours.rule(edges, order)
+            kappa, (phi, psi) = model.kappa(z), tables(z)
+            c, weights = w * psi * kappa / z, w * phi**2
+            if edges[0].real > 0 and model.kappa_zero > 0:
+                # The null space lies outside the contour. It is one node, which the mirror doubles.
+                z, kappa = np.append(z, 0), np.append(kappa, model.kappa_zero)
+                c = np.pad(c, ((0, 0), (0, 1)), constant_values=model.kappa_zero / 2)
+                weights = np.pad(weights, ((0, 0), (0, 1)))
+            nodes = Nodes(model, z, kappa)
+            return np.array([nodes.bias(c, first or self.finite_size), nodes.variance(weights)])
+
+        return self._confirmed(integrate, f"{filter.name} up to t = {t.max():g}")
+
+    def _contour(
+        self, filter: Filter, t_max: float, tables: Callable[[Complex], tuple[Complex, Complex]]
+    ) -> Complex:
+        """The widest contour inside which Cauchy's formula gives the filter back."""
+        support = self.support
+        x = np.geomspace(min(max(support.low, 0.1 / t_max), support.high), support.high, 40)
+        exact = tables(x)  # type: ignore[arg-type]
+        for slope in SLOPES if filter.analytic else ():
+            try:
+                with np.errstate(all="ignore"):  # probing is meant to find where psi blows up
+                    edges = contours.around_spectrum(
+                        support, t_max, lambda z: np.abs(tables(z)[1]).max(axis=0), slope
+                    )
+                    z, w = contours.rule(edges, ORDERS[1])
+                    phi, psi = (2 * ((f * w) @ (1 / (z[:, None] - x))).real for f in tables(z))
+            except TypeError as error:
+                raise InputError(f"filter {filter.name} must take complex x: {error}") from None
+            except ConvergenceError as error:
+                raise ConvergenceError(
+                    f"{filter.name} cannot be predicted up to t = {t_max / self.unit:g}: {error}; "
+                    "use a smaller t or step, or t = inf"
+                ) from None
+            gain, residual = (np.abs(table).max(axis=1, keepdims=True) for table in exact)
+            if (np.abs(phi - exact[0]) <= 1e-6 * gain).all() and (
+                np.abs(psi - exact[1]) <= 1e-6 * np.maximum(residual, 1)
+            ).all():
+                return edges
+        raise ConvergenceError(
+            f"filter {filter.name} is not analytic in x around the spectrum, so its risk cannot be "
+            "predicted; for a sharp cut-off use 'pcr'"
+        )
+
+    def _confirmed(self, integrate: Callable[[int, bool], Array], what: str) -> Array:
+        """Integrate with more nodes until two results agree and neither part is negative."""
+        with np.errstate(all="ignore"):  # an overflow fails the comparison
+            first = coarse = integrate(ORDERS[0], True)
+            for order in ORDERS[1:]:
+                fine = integrate(order, False)
+                if not self.finite_size:  # the next term only sets a flag, so it may stay rough
+                    fine[:, 1] = coarse[:, 1] = first[:, 1]
+                bias, variance = np.abs(fine[:, 0]).sum(axis=1)
+                allowed = TOLERANCE * np.array([bias + self.noise * variance, variance])
+                allowed = (allowed + np.array([[self.floor], [1e-12 / self.model.n]]))[
+                    :, None, None
+                ]
+                if (np.abs(fine - coarse) <= allowed).all() and (fine >= -allowed)[:, 0].all():
+                    return fine
+                coarse = fine
+        raise ConvergenceError(f"the contour integral for {what} did not converge")
+
+
+def _share(part: Array, whole: Array) -> Array:
+    usable = (whole != 0) & np.isfinite(whole)
+    return np.divide(part, whole, out=np.zeros(np.broadcast(part, whole).shape), where=usable)
