@@ -178,6 +178,8 @@ def _averaged(values: xr.DataArray, average: Average) -> xr.DataArray:
         centre = np.nansum(draws, axis=0) / count
         influence = draws - centre
     shift = np.where(np.isnan(draws), 0, influence) / np.where(count > 1, count - 1, np.nan)
+    if (count < len(draws)).any():  # the error is later scaled as if no draw were missing
+        shift *= np.sqrt((1 - 1 / count) / (1 - 1 / len(draws)) if len(draws) > 1 else 1)
     stack = np.concatenate([centre[None], centre - shift])
     coords = {dim: values[dim].variable for dim in values.dims[1:]}
     return xr.DataArray(stack, coords, (JACKKNIFE, *values.dims[1:]), name=values.name)

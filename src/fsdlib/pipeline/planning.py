@@ -146,7 +146,7 @@ class _StagePlanner:
         sources = _sources([STAGE_RUNNER, *resolver.targets.values()])
         keys = {name: request["key"] for name, request in upstream.items()}
         axes = list(cells[0]["labels"])
-        identity = [stage, self.seed, axes, cells, resolver.targets, resolver.files, keys]
+        identity = [stage, self.seed, axes, cells, resolver.files, keys]
         return {
             "key": digest([identity, _code(sources)]),
             "experiment": self.name,
@@ -212,7 +212,7 @@ def _figure_request(
     block = experiment.block or experiment.replicates
     shown = {key: value for key, value in content.items() if key != "block"}
     return {
-        "key": digest([name, shown, resolver.targets, keys, _code(sources)]),
+        "key": digest([name, shown, resolver.files, keys, _code(sources)]),
         "experiment": name,
         "stage": "figure",
         "seed": seed,
