@@ -5,6 +5,7 @@ blocks of a page form one script.
 """
 
 import re
+import runpy
 import sys
 
 import pytest
@@ -19,7 +20,7 @@ def examples(page):
     return [block for block in blocks if block[1] or block[0] in ("sh", "python")]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.stem)
 def test_the_examples_run(page, tmp_path):
     study, script = Study(tmp_path), []
     (tmp_path / "examples").symlink_to(ROOT / "examples")
@@ -38,3 +39,9 @@ def test_links_lead_somewhere(page):
     text = BLOCK.sub("", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_generated_reference_is_up_to_date():
+    generated = runpy.run_path(str(ROOT / "docs/refresh.py"))["generated_text"]()
+    stale = [p for p, text in generated.items() if (ROOT / p).read_text(encoding="utf-8") != text]
+    assert stale == [], "run `make docs`"

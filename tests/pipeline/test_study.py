@@ -23,7 +23,7 @@ def test_edits_to_the_users_own_modules_are_tracked(tmp_path):
     study.write("lab/helper.py", "SCALE = 1\n")
     study.write(
         "lab/fit.py",
-        "from lab.helper import SCALE\ndef shrunk(X, y, by: float):\n    return SCALE * X[0] / by\n",
+        "from lab.helper import SCALE\ndef shrunk(X, by: float):\n    return SCALE * X[0] / by\n",
     )
     study.run()
     study.write("lab/helper.py", "SCALE = 1  # a remark\n")

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from fsdlib.bounds.quantities import Quantity
 from fsdlib.components import SUPPLIED, Part
 from fsdlib.pipeline.arguments import Range, annotations, marker
+from fsdlib.pipeline.calls import parameters
 from fsdlib.pipeline.catalogue import Entry, catalogue
 from fsdlib.pipeline.config import Experiment, Settings
 from fsdlib.pipeline.layout import STAGES
@@ -46,6 +47,17 @@ def arguments_of(kind: str, entry: Entry) -> dict[str, Any]:
     """The annotation of each argument that YAML can give."""
     every = annotations(pkgutil.resolve_name(entry.target))
     return {name: hint for name, hint in every.items() if name not in SUPPLIED.get(kind, ())}
+
+
+def keys_text(kind: str, entry: Entry) -> str:
+    """A component's keys with their defaults, as in "p, alpha, scale=1.0"."""
+    every = parameters(pkgutil.resolve_name(entry.target))
+    return ", ".join(
+        name
+        if every[name].default in (None, every[name].empty)
+        else f"{name}={every[name].default}"
+        for name in arguments_of(kind, entry)
+    )
 
 
 def _component(kind: str, name: str, entry: Entry, shared: Schema) -> Schema:

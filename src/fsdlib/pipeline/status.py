@@ -66,12 +66,12 @@ def print_experiments() -> None:
 
 def print_components() -> None:
     from fsdlib.pipeline.catalogue import catalogue
-    from fsdlib.pipeline.schema import arguments_of
+    from fsdlib.pipeline.schema import keys_text
 
     table = _table("Kind", "use", "What it is, and its keys")
     for kind, entries in sorted(catalogue().items()):
         for name, entry in sorted(entries.items()):
-            keys = Text(", ".join(arguments_of(kind, entry)), style="cyan")
+            keys = Text(keys_text(kind, entry), style="cyan")
             table.add_row(kind, name, Text.assemble(entry.summary, "\n" if keys else "", keys))
     Console(markup=False).print(table)
 

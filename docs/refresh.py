@@ -1,0 +1,84 @@
+"""Rewrite the generated files: the gallery, the config reference and the schemas.
+
+Run it at the top of a checkout, after the default workflow. `make docs` does both.
+"""
+
+import json
+from pathlib import Path
+
+from PIL import Image
+
+from fsdlib.figures.gallery import by_chapter
+from fsdlib.pipeline.catalogue import catalogue
+from fsdlib.pipeline.config import Check, Experiment, Figure, Panel, Settings
+from fsdlib.pipeline.records import published, read_record
+from fsdlib.pipeline.schema import keys_text, schema_files
+
+DOCS = Path("docs")
+NOTICE = "<!-- written by docs/refresh.py -->"
+MODELS = {
+    "Settings": Settings,
+    "An experiment": Experiment,
+    "A check": Check,
+    "A figure": Figure,
+    "A panel": Panel,
+}
+
+
+def cell(text: str) -> str:
+    return text.replace("|", r"\|").replace("*", r"\*")
+
+
+def config_reference() -> str:
+    lines = [NOTICE, "", "# Config reference", ""]
+    lines += ["[Writing an experiment](experiments.md) explains how the keys go together."]
+    for heading, model in MODELS.items():
+        lines += ["", f"## {heading}", "", *([model.__doc__, ""] if model.__doc__ else [])]
+        lines += ["| Key | Default | Meaning |", "|---|---|---|"]
+        for key, field in model.model_fields.items():
+            default = "required" if field.is_required() else f"`{json.dumps(field.default)}`"
+            lines.append(f"| `{key}` | {default} | {field.description} |")
+    for kind, entries in sorted(catalogue().items()):
+        lines += [
+            "",
+            f"## Components: {kind}",
+            "",
+            "| `use` | Keys | What it is |",
+            "|---|---|---|",
+        ]
+        for name, entry in sorted(entries.items()):
+            lines.append(f"| `{name}` | {keys_text(kind, entry)} | {cell(entry.summary)} |")
+    return "\n".join([*lines, ""])
+
+
+def generated_text() -> dict[Path, str]:
+    schemas = {Path("config", name): json.dumps(s) + "\n" for name, s in schema_files().items()}
+    return {DOCS / "config.md": config_reference(), **schemas}
+
+
+def write_gallery() -> None:
+    lines = [NOTICE, "", "# Gallery", ""]
+    lines += [
+        "`make figures` draws these at full size, and adds their checks in `figures/index.html`."
+    ]
+    (DOCS / "gallery").mkdir(exist_ok=True)
+    for chapter, members in by_chapter({name: read_record(name) for name in published()}):
+        lines += ["", f"## {chapter}"]
+        for name, record in members:
+            text = {key: cell(value) for key, value in record["text"].items()}
+            lines += ["", f"### {text['title']}", ""]
+            lines += [f"{text['source']}. [`{name}`](../config/experiments/{name}.yaml)", ""]
+            lines += [f"**Claim.** {text['claim']}", "", f"![{text['title']}](gallery/{name}.png)"]
+            lines += ["", f"**Seen.** {text['seen']}"]
+            with Image.open(f"figures/{name}.png") as figure:
+                size = (figure.width * 3 // 5, figure.height * 3 // 5)
+                small = figure.convert("RGB").resize(size, Image.Resampling.LANCZOS)
+            palette = small.quantize(128, Image.Quantize.FASTOCTREE)
+            palette.save(DOCS / "gallery" / f"{name}.png", optimize=True)
+    (DOCS / "gallery.md").write_text("\n".join([*lines, ""]), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    for path, text in generated_text().items():
+        path.write_text(text, encoding="utf-8")
+    write_gallery()
