@@ -11,6 +11,7 @@ from fsdlib.files import write_bytes
 from fsdlib.pipeline.layout import BUNDLED, PROFILES, SNAKEFILE
 
 TEMPLATE = Path(__file__).with_name("study_template")
+SAYS_WHERE_JOBS_RUN = ("-c", "--cores", "-j", "--jobs", "--profile", "-e", "--executor")
 
 
 def run_snakemake(arguments: list[str]) -> NoReturn:
@@ -21,6 +22,8 @@ def run_snakemake(arguments: list[str]) -> NoReturn:
     options = {argument.partition("=")[0] for argument in arguments}
     has_own = any(Path(name).is_file() for name in ("Snakefile", "workflow/Snakefile"))
     ours = [] if has_own or options & {"-s", "--snakefile"} else [f"--snakefile={SNAKEFILE}"]
+    if not any(option.startswith(SAYS_WHERE_JOBS_RUN) for option in options):
+        ours.append("--cores=all")
     # -P: a folder named like a library, in the user's own folder, must not stand in for it.
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, *arguments])
 
