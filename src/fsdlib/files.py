@@ -23,6 +23,7 @@ def replacing(path: Path) -> Iterator[Path]:
         raise ArtifactError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
         if partial.exists():
+            os.truncate(partial, 0)  # frees the space even if a failed writer still has it open
             partial.unlink()
 
 

@@ -24,7 +24,7 @@ rule figure:
         caption=plan.caption,
     shell:
         '"$FSD_PYTHON" -m fsdlib.pipeline.job'
-        " {wildcards.experiment:q} {params.key} > {log:q} 2>&1"
+        " {wildcards.experiment:q} {params.key} 2> {log:q}"
 
 
 rule gallery:
@@ -43,4 +43,4 @@ rule gallery:
     params:
         key=plan.gallery_key,
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job gallery {params.key} > {log:q} 2>&1'
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job gallery {params.key} 2> {log:q}'

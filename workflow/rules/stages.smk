@@ -13,7 +13,7 @@ rule problem:
         runtime=plan.minutes("problem"),
     shell:
         '"$FSD_PYTHON" -m fsdlib.pipeline.job'
-        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"
 
 
 rule fit:
@@ -31,7 +31,7 @@ rule fit:
         runtime=plan.minutes("fit"),
     shell:
         '"$FSD_PYTHON" -m fsdlib.pipeline.job'
-        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"
 
 
 rule decomposition:
@@ -49,7 +49,7 @@ rule decomposition:
         runtime=plan.minutes("decomposition"),
     shell:
         '"$FSD_PYTHON" -m fsdlib.pipeline.job'
-        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"
 
 
 rule bounds:
@@ -67,4 +67,4 @@ rule bounds:
         runtime=plan.minutes("bounds"),
     shell:
         '"$FSD_PYTHON" -m fsdlib.pipeline.job'
-        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} > {log:q} 2>&1"
+        " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"

@@ -67,7 +67,11 @@ def main() -> None:
     try:
         run_job(*sys.argv[1:])
     except FsdError as error:
-        sys.exit(f"error: {error}")
+        try:
+            print(f"error: {error}", file=sys.stderr, flush=True)
+        except OSError:  # the log is on the disk that has filled up
+            print(f"error: {error}")
+        sys.exit(1)
     gc.freeze()  # and a last one at exit
 
 

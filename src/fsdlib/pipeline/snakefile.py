@@ -13,6 +13,8 @@ from fsdlib.pipeline.layout import SETTINGS_FILE
 from fsdlib.pipeline.locking import claim_folder
 from fsdlib.pipeline.run import Flag, Run
 
+LEAST_FREE_BYTES = 200_000
+
 
 @contextmanager
 def _one_message() -> Iterator[None]:
@@ -32,6 +34,8 @@ def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
     origins = [str(path) for path in workflow.configfiles]
     origins += ["--config"] if workflow.config_settings.config else []
     with _one_message():
+        if workflow.is_main_process and psutil.disk_usage(".").free < LEAST_FREE_BYTES:
+            raise FsdError("no space is left on this disk: free some, then run again")
         return Run(dict(config), " or ".join(origins), ancient, workflow.is_main_process)
 
 
