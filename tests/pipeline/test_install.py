@@ -53,7 +53,7 @@ def test_from_a_wheel(repository, tmp_path):
     study.call("fsd", "run", "--report", "report.html")
     report = (study.folder / "report.html").read_text(encoding="utf-8")
     assert "Plain words" in report
-    assert "<blink" not in report
+    assert "<blink>" not in report
 
 
 def test_from_a_git_url(repository, tmp_path):

@@ -47,6 +47,8 @@ def start_study(folder: Path) -> None:
     }
     for name, schema in schema_files().items():
         files[folder / "config" / name] = json.dumps(schema).encode()
+    if (folder / ".gitignore").exists():
+        del files[folder / ".gitignore"]
     for path in files:
         if path.exists():
             raise InputError(f"{path} exists already, so nothing was written")
