@@ -4,7 +4,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from fsdlib.errors import InputError
-from fsdlib.estimators.kernel import kernel_path
+from fsdlib.estimators.kernel import kernel_path, two_stage_ridge
 from fsdlib.estimators.spectral import spectral_path
 from fsdlib.filters import FILTERS
 
@@ -42,3 +42,41 @@ def test_the_linear_kernel_gives_the_linear_fit_for_every_filter(p):
 def test_bad_input_is_named(K, y, message):
     with pytest.raises(InputError, match=message):
         kernel_path(K, y, t=1)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+@pytest.mark.parametrize("count", [1, 20])
+@pytest.mark.parametrize("n", [1, 2, 150])
+def test_dual_coefficients_agree_with_scikit_learn_on_short_and_long_paths(kernel, count, n):
+    rng = np.random.default_rng(2)
+    K, y = pairwise_kernels(rng.normal(size=(n, 2)), metric=kernel), rng.normal(size=(n, 3))
+    t = np.geomspace(1000, 0.1, count)
+    expected = [KernelRidge(n / one, kernel="precomputed").fit(K, y).dual_coef_.T for one in t]
+    np.testing.assert_allclose(kernel_path(K, y, t=t), expected, atol=1e-9, rtol=0)
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1, 1e100])
+def test_a_repeated_point_gets_the_mean_of_its_labels(scale):
+    K = scale * pairwise_kernels(np.array([[0.0], [0], [1]]), metric="rbf")
+    dual = kernel_path(K, [1, 3, 5], t=[1e30 / scale, np.inf])
+    np.testing.assert_allclose(dual @ K, [[2, 2, 5]] * 2)
+
+
+def test_the_zero_kernel_fits_the_zero_function():
+    assert not kernel_path(np.zeros((3, 3)), [1, 2, 3], t=np.inf).any()
+
+
+@pytest.mark.parametrize("lam", [0, 0.1, 10])
+@pytest.mark.parametrize("k", [1, 5, 40])
+def test_the_two_stages_of_proposition_20_give_ridge(lam, k):
+    rng = np.random.default_rng(3)
+    X, y = rng.normal(size=(30, 80)) / np.arange(1, 81) ** 0.5, rng.normal(size=30)
+    head, tail = X[:, :k], X[:, k:]
+    coef, dual = two_stage_ridge(head, tail @ tail.T, y, lam)
+    expected = X.T @ np.linalg.solve(X @ X.T + lam * np.eye(30), y)
+    np.testing.assert_allclose(np.append(coef, dual @ tail), expected, atol=1e-9, rtol=0)
+
+
+def test_two_stages_need_an_invertible_tail():
+    with pytest.raises(InputError, match="raise lam"):
+        two_stage_ridge(np.ones((3, 1)), np.ones((3, 3)), [1, 2, 3], 0)

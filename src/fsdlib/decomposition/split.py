@@ -1,5 +1,6 @@
 """The split of the risk over V_J and V_Jc (Shang, Definition 8, (1.10) and (1.11))."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -11,10 +12,13 @@ from fsdlib.components import Grid
 from fsdlib.errors import InputError
 from fsdlib.labelled import variable
 from fsdlib.problems.base import Problem
+from fsdlib.problems.correlated import CorrelatedProblem
 from fsdlib.problems.linear import LinearProblem
 
 Parts = dict[str, Any]
+Splittable = LinearProblem | CorrelatedProblem
 
+WITH_RESIDUAL = ("risk", "free_risk", "free_signal")
 LONG_NAMES = {
     "k": "dimension of V_J",
     "risk": "squared Sigma-norm of the error",
@@ -38,7 +42,7 @@ def estimation_dimension(problem: Problem, t: Grid, b: float = 0.5) -> NDArray[n
 
 
 def decompose(
-    problem: LinearProblem,
+    problem: Splittable,
     coef: ArrayLike | xr.DataArray,
     k: ArrayLike | xr.DataArray | None = None,
     *,
@@ -58,35 +62,61 @@ def decompose(
 
     If `coef` is a mean over the noise, `coef_variance` adds each coefficient's variance, and the
     result also has the bias and the variance on each subspace.
+
+    A problem with correlated columns takes `coef` in its own coordinates. If its regression
+    function is not linear, the risk is the distance to that function, and the part that no
+    coefficient reaches counts as signal on V_Jc.
     """
     if sum(choice is not None for choice in (k, coordinates, basis)) != 1:
         raise InputError("give exactly one of k, coordinates and basis")
-    fits = _labelled(coef)
-    sigma, beta = _columns(problem, fits)
+    fits = as_fits(coef)
+    width = len(true_coef(problem, fits.shape[-1]))
+    if coef_variance is not None and basis is not None:
+        raise InputError("coef_variance cannot be split along a basis")
     if basis is not None:
-        if coef_variance is not None:
-            raise InputError("coef_variance cannot be split along a basis")
-        return _dataset(fits, _along_basis(problem, fits.values, basis, complement))
-    if k is not None:
-        in_head = _ranks(sigma) < _dimensions(problem, fits, k)[..., None]
+        parts = _along_basis(problem, fits.values, basis, complement)
+    elif k is not None:
+        sizes = finite_array("k", for_each_fit(fits, k))
+        check_dimensions(problem, sizes, width)
+        sigma, beta, rotated = _in_eigenbasis(problem, fits.values, coef_variance)
+        in_head = _ranks(sigma) < sizes[..., None]
+        parts = _along_axes(problem, sigma, beta, rotated, in_head, coef_variance)
     else:
-        in_head = _mask(problem, len(sigma), coordinates)
+        in_head = _mask(problem, width, coordinates)
+        if isinstance(problem, CorrelatedProblem) and coef_variance is None:
+            parts = _projected(problem, fits.values, lambda v: v * in_head) | {"k": in_head.sum()}
+        else:
+            axes = _in_eigenbasis(problem, fits.values, coef_variance)
+            parts = _along_axes(problem, *axes, in_head, coef_variance)
+    if isinstance(problem, CorrelatedProblem):
+        parts |= {name: parts[name] + problem.residual for name in WITH_RESIDUAL}
+    return split_dataset(fits, parts)
+
+
+def _along_axes(
+    problem: Splittable,
+    sigma: Array,
+    beta: Array,
+    coef: Array,
+    in_head: NDArray[np.bool_],
+    coef_variance: ArrayLike | None,
+) -> Parts:
     head, tail = sigma * in_head, sigma * ~in_head
-    error = (fits.values - beta) ** 2
+    error = (coef - beta) ** 2
     parts = {
         "k": np.where(in_head.all(axis=-1), problem.p, in_head.sum(axis=-1)),
         "estimation_risk": np.vecdot(error, head),
         "free_risk": np.vecdot(error, tail),
-        "free_energy": np.vecdot(fits.values**2, tail),
+        "free_energy": np.vecdot(coef**2, tail),
         "free_signal": np.vecdot(beta**2, tail),
     }
     if coef_variance is not None:
         parts = _with_noise(parts, real_array("coef_variance", coef_variance), head, tail)
-    return _dataset(fits, {"risk": parts["estimation_risk"] + parts["free_risk"], **parts})
+    return {"risk": parts["estimation_risk"] + parts["free_risk"], **parts}
 
 
 def best_split(
-    problem: LinearProblem,
+    problem: Splittable,
     coef: ArrayLike | xr.DataArray,
     *,
     slack: float = 0.0,
@@ -98,68 +128,94 @@ def best_split(
     estimate is known, so the whole space always attains the minimum. A positive `slack` asks the
     more telling question: the least k whose bound is within a factor 1 + slack of it.
     """
-    fits = _labelled(coef)
-    sigma, beta = _columns(problem, fits)
+    fits = as_fits(coef)
+    true_coef(problem, fits.shape[-1])
+    sigma, beta, rotated = _in_eigenbasis(problem, fits.values, coef_variance)
     noise = 0.0 if coef_variance is None else real_array("coef_variance", coef_variance)
     order = np.argsort(-sigma, kind="stable")
-    least = 2 * np.vecdot((fits.values - beta) ** 2 + noise, sigma)
-    cost_of_leaving_free = (2 * sigma * ((fits.values + beta) ** 2 + noise))[..., order]
+    least = 2 * np.vecdot((rotated - beta) ** 2 + noise, sigma)
+    cost_of_leaving_free = (2 * sigma * ((rotated + beta) ** 2 + noise))[..., order]
     excess = np.cumsum(cost_of_leaving_free[..., ::-1], axis=-1)
     k = np.sum(excess > positive("slack", slack, or_zero=True) * least[..., None], axis=-1)
-    k = np.where(k > problem.explicit_columns, problem.p, k)
+    k = np.where(k > explicit_columns(problem), problem.p, k)
     return decompose(problem, fits, k, coef_variance=coef_variance)
 
 
-def _labelled(coef: ArrayLike | xr.DataArray) -> xr.DataArray:
+def as_fits(coef: ArrayLike | xr.DataArray, name: str = "coef") -> xr.DataArray:
+    """Coefficients with labelled dimensions, the last of which runs along one fit."""
     if isinstance(coef, xr.DataArray):
         return coef.transpose(..., "coordinate") if "coordinate" in coef.dims else coef
-    values = finite_array("coef", coef)
+    values = finite_array(name, coef)
     if values.ndim == 0:
-        raise InputError("coef must be a vector, or an array of vectors")
+        raise InputError(f"{name} must be a vector, or an array of vectors")
     leading = ["fit"] if values.ndim == 2 else [f"fit_{i}" for i in range(values.ndim - 1)]
     coords = {dim: np.arange(size) for dim, size in zip(leading, values.shape, strict=False)}
     return xr.DataArray(values, coords, [*leading, "coordinate"])
 
 
-def _columns(problem: LinearProblem, fits: xr.DataArray) -> tuple[Array, Array]:
-    if not hasattr(problem, "columns"):
+def explicit_columns(problem: Problem) -> int:
+    """The number of columns of a design that are coordinates of feature space."""
+    if isinstance(problem, CorrelatedProblem):
+        return problem.p
+    if not hasattr(problem, "explicit_columns"):
         raise InputError(f"problem: a {type(problem).__name__} has no coordinates to split along")
-    return problem.columns(fits.shape[-1])
+    return problem.explicit_columns
+
+
+def true_coef(problem: Splittable, width: int) -> Array:
+    """beta*, for fits with this many coefficients."""
+    if not isinstance(problem, CorrelatedProblem):
+        explicit_columns(problem)
+        return problem.columns(width)[1]
+    if width != problem.p:
+        raise InputError(f"coef has {width} coordinates but the problem has {problem.p}")
+    return problem.beta
+
+
+def _in_eigenbasis(
+    problem: Splittable, coef: Array, coef_variance: ArrayLike | None
+) -> tuple[Array, Array, Array]:
+    """Sigma's eigenvalues, and beta* and the fits along its eigenvectors."""
+    if not isinstance(problem, CorrelatedProblem):
+        return *problem.columns(coef.shape[-1]), coef
+    if coef_variance is not None:
+        raise InputError("coef_variance needs uncorrelated columns: fit with spectral instead")
+    sigma, vectors = problem.eigen
+    return sigma, problem.beta @ vectors, coef @ vectors
 
 
 def _ranks(sigma: Array) -> NDArray[np.intp]:
     return np.argsort(np.argsort(-sigma, kind="stable"), kind="stable")
 
 
-def _dimensions(problem: LinearProblem, fits: xr.DataArray, k: ArrayLike | xr.DataArray) -> Array:
+def for_each_fit(fits: xr.DataArray, k: ArrayLike | xr.DataArray) -> Array:
+    """k in a shape that broadcasts to one number for each fit."""
     if isinstance(k, xr.DataArray):
         k = k.variable.set_dims(fits.dims[:-1]).values
-    sizes = finite_array("k", k)
+    sizes = real_array("k", k)
     shape = fits.shape[:-1]
     if sizes.ndim > len(shape) or any(
         mine not in (1, theirs)
         for mine, theirs in zip(sizes.shape[::-1], shape[::-1], strict=False)
     ):
         raise InputError(f"k has shape {sizes.shape}, but coef holds fits of shape {shape}")
-    check_dimensions(problem, sizes, fits.shape[-1])
     return sizes
 
 
-def check_dimensions(problem: LinearProblem, k: Array, width: int) -> None:
+def check_dimensions(problem: Splittable, k: Array, width: int) -> None:
+    explicit = explicit_columns(problem)
     wrong = (k < 0) | (k > problem.p) | (k % 1 != 0)
     if wrong.any():
         raise InputError(f"k must be a whole number from 0 to p = {problem.p}, got {k[wrong][0]:g}")
-    if width < problem.p and ((k > problem.explicit_columns) & (k < problem.p)).any():
-        raise InputError(
-            f"k cuts through the Bartlett tail: it must be at most {problem.explicit_columns}, or p"
-        )
+    if width < problem.p and ((k > explicit) & (k < problem.p)).any():
+        raise InputError(f"k cuts through the Bartlett tail: it must be at most {explicit}, or p")
 
 
-def _mask(problem: LinearProblem, width: int, coordinates: ArrayLike | None) -> NDArray[np.bool_]:
+def _mask(problem: Splittable, width: int, coordinates: ArrayLike | None) -> NDArray[np.bool_]:
     chosen = np.asarray(coordinates)
     if chosen.dtype == bool and chosen.shape == (width,):
         chosen = np.flatnonzero(chosen)
-    limit = width if width == problem.p else problem.explicit_columns
+    limit = width if width == problem.p else explicit_columns(problem)
     if chosen.size and (chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= limit):
         raise InputError(f"coordinates must be a mask, or whole numbers from 0 to {limit - 1}")
     return np.isin(np.arange(width), chosen)
@@ -181,36 +237,48 @@ def _with_noise(parts: Parts, coef_variance: Array, head: Array, tail: Array) ->
     }
 
 
-def _along_basis(problem: LinearProblem, coef: Array, basis: ArrayLike, complement: str) -> Parts:
+def _along_basis(problem: Splittable, coef: Array, basis: ArrayLike, complement: str) -> Parts:
     if complement not in ("euclidean", "sigma"):
         raise InputError(f"complement must be 'euclidean' or 'sigma', got {complement!r}")
-    sigma, beta = problem.columns(coef.shape[-1])
+    width = coef.shape[-1]
     span = finite_array("basis", basis, ndim=(1, 2))
     span = span.reshape(len(span), -1)
-    if len(span) != len(sigma):
-        raise InputError(f"basis has {len(span)} rows but coef has {len(sigma)} coordinates")
-    if len(sigma) < problem.p and span[problem.explicit_columns :].any():
+    if len(span) != width:
+        raise InputError(f"basis has {len(span)} rows but coef has {width} coordinates")
+    if width < problem.p and span[explicit_columns(problem) :].any():
         raise InputError("basis reaches into the Bartlett tail, where only norms keep their law")
     lengths = np.linalg.norm(span, axis=0)
     span = span / np.where(lengths > 0, lengths, 1)
-    metric = np.sqrt(sigma) if complement == "sigma" else np.ones_like(sigma)
-    weights = np.linalg.pinv(metric[:, None] * span) * metric
+    metric = _root(problem, width) if complement == "sigma" else np.asarray
+    weights = np.linalg.pinv(metric(span.T))
+    parts = _projected(problem, coef, lambda vectors: metric(vectors) @ weights @ span.T)
+    return {"k": np.linalg.matrix_rank(span), **parts}
 
-    def head(vectors: Array) -> Array:
-        return vectors @ weights.T @ span.T
 
+def _root(problem: Splittable, width: int) -> Callable[[Array], Array]:
+    """A linear map whose Euclidean norm is the Sigma-norm."""
+    if isinstance(problem, CorrelatedProblem):
+        return problem.root
+    scales = np.sqrt(problem.columns(width)[0])
+    return lambda vectors: vectors * scales
+
+
+def _projected(problem: Splittable, coef: Array, head: Callable[[Array], Array]) -> Parts:
+    """The parts of the risk, where `head` projects on V_J along V_Jc."""
+    root, beta = _root(problem, coef.shape[-1]), true_coef(problem, coef.shape[-1])
     error = coef - beta
-    return {
-        "k": np.linalg.matrix_rank(span),
-        "risk": error**2 @ sigma,
-        "estimation_risk": head(error) ** 2 @ sigma,
-        "free_risk": (error - head(error)) ** 2 @ sigma,
-        "free_energy": (coef - head(coef)) ** 2 @ sigma,
-        "free_signal": (beta - head(beta)) ** 2 @ sigma,
+    vectors = {
+        "risk": error,
+        "estimation_risk": head(error),
+        "free_risk": error - head(error),
+        "free_energy": coef - head(coef),
+        "free_signal": beta - head(beta),
     }
+    return {name: np.sum(root(vector) ** 2, axis=-1) for name, vector in vectors.items()}
 
 
-def _dataset(fits: xr.DataArray, parts: Parts) -> xr.Dataset:
+def split_dataset(fits: xr.DataArray, parts: Parts) -> xr.Dataset:
+    """The parts of the risk of each fit, with the right side of (1.11)."""
     bound = 2 * parts["estimation_risk"] + 4 * parts["free_energy"] + 4 * parts["free_signal"]
     dims, shape = fits.dims[:-1], fits.shape[:-1]
     variables = {

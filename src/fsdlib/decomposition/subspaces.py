@@ -7,46 +7,48 @@ import xarray as xr
 
 from fsdlib.components import Count, Index, NonNegative, Positive, component
 from fsdlib.decomposition import split
+from fsdlib.decomposition.split import Splittable
 from fsdlib.errors import InputError
 from fsdlib.labelled import variable
-from fsdlib.problems.linear import LinearProblem
 
 
-def _decompose(problem: LinearProblem, fit: xr.Dataset, **subspace: Any) -> xr.Dataset:
+def _decompose(problem: Splittable, fit: xr.Dataset, **subspace: Any) -> xr.Dataset:
+    split.explicit_columns(problem)  # refuses a kernel problem, whose fits have no coef
     return split.decompose(problem, fit["coef"], coef_variance=fit.get("coef_variance"), **subspace)
 
 
-def _dimension_exists(problem: LinearProblem, n: int, k: int) -> None:
+def _dimension_exists(problem: Splittable, n: int, k: int) -> None:
     split.check_dimensions(problem, np.array([k]), problem.width(n))
 
 
-def _coordinates_exist(problem: LinearProblem, at: list[int]) -> None:
-    if max(at, default=0) > problem.explicit_columns:
-        raise InputError(f"at reaches coordinate {max(at)} of {problem.explicit_columns}")
+def _coordinates_exist(problem: Splittable, at: list[int]) -> None:
+    columns = split.explicit_columns(problem)
+    if max(at, default=0) > columns:
+        raise InputError(f"at reaches coordinate {max(at)} of {columns}")
 
 
 @component("decomposition", precheck=_dimension_exists)
-def dimension(problem: LinearProblem, fit: xr.Dataset, k: Index) -> xr.Dataset:
+def dimension(problem: Splittable, fit: xr.Dataset, k: Index) -> xr.Dataset:
     """V_J is spanned by the top k eigenvectors."""
     return _decompose(problem, fit, k=k)
 
 
 @component("decomposition")
-def estimation_dimension(problem: LinearProblem, fit: xr.Dataset, b: Positive = 0.5) -> xr.Dataset:
+def estimation_dimension(problem: Splittable, fit: xr.Dataset, b: Positive = 0.5) -> xr.Dataset:
     """V_J is spanned by the top k*(t) eigenvectors, as in Shang's (3.5)."""
     k = split.estimation_dimension(problem, fit["t"].values, b)
     return _decompose(problem, fit, k=xr.DataArray(k, dims="t"))
 
 
 @component("decomposition", precheck=_coordinates_exist)
-def coordinates(problem: LinearProblem, fit: xr.Dataset, at: list[Count]) -> xr.Dataset:
+def coordinates(problem: Splittable, fit: xr.Dataset, at: list[Count]) -> xr.Dataset:
     """V_J is spanned by the coordinates `at`, counted from 1."""
     return _decompose(problem, fit, coordinates=np.array(at, int) - 1)
 
 
 @component("decomposition")
 def basis(
-    problem: LinearProblem,
+    problem: Splittable,
     fit: xr.Dataset,
     vectors: list[list[float]],
     complement: Literal["euclidean", "sigma"] = "euclidean",
@@ -58,7 +60,7 @@ def basis(
 
 
 @component("decomposition")
-def best_split(problem: LinearProblem, fit: xr.Dataset, slack: NonNegative = 0.1) -> xr.Dataset:
+def best_split(problem: Splittable, fit: xr.Dataset, slack: NonNegative = 0.1) -> xr.Dataset:
     """The smallest V_J of top eigenvectors whose (1.11) is within 1 + slack of the minimum."""
     return split.best_split(
         problem, fit["coef"], slack=slack, coef_variance=fit.get("coef_variance")
@@ -66,10 +68,10 @@ def best_split(problem: LinearProblem, fit: xr.Dataset, slack: NonNegative = 0.1
 
 
 @component("decomposition")
-def learnt_share(problem: LinearProblem, fit: xr.Dataset, first: Count = 100) -> xr.Dataset:
+def learnt_share(problem: Splittable, fit: xr.Dataset, first: Count = 100) -> xr.Dataset:
     """The estimate over the true coefficient on the first coordinates: 1 once it is learnt."""
-    coef = fit["coef"].isel(coordinate=slice(min(first, problem.explicit_columns)))
-    beta = problem.columns(fit.sizes["coordinate"])[1][: coef.sizes["coordinate"]]
+    coef = fit["coef"].isel(coordinate=slice(min(first, split.explicit_columns(problem))))
+    beta = split.true_coef(problem, fit.sizes["coordinate"])[: coef.sizes["coordinate"]]
     share = coef.values / np.where(beta == 0, np.nan, beta)
     learnt = variable(share, "estimated over true coefficient", coef.dims)
     return xr.Dataset({"learnt": learnt}, coef.coords)

@@ -1,13 +1,22 @@
 """Spectral methods on a kernel matrix: f = sum_i a_i K(., X_i), with a = phi_t(K/n) y/n."""
 
-from numpy.typing import ArrayLike
+from contextlib import suppress
 
-from fsdlib.arrays import Array, finite_array, tuning_grid
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg
+from scipy.linalg import lapack
+
+from fsdlib.arrays import Array, finite_array, positive, tuning_grid
 from fsdlib.components import Grid
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import filtered, gain_table
-from fsdlib.filters import Filters, is_several
-from fsdlib.linalg import factorize_kernel
+from fsdlib.filters import Filters, Ridge, as_filters, is_several
+from fsdlib.linalg import EPS, GRAM_CONDITION_LIMIT, Factorization
+
+# One spectral factorisation costs about as much as this many of Cholesky's.
+CHOLESKY_SOLVES = 5
+BLOCK = 256
 
 
 def kernel_path(K: ArrayLike, y: ArrayLike, filter: Filters = "ridge", *, t: Grid) -> Array:
@@ -17,20 +26,111 @@ def kernel_path(K: ArrayLike, y: ArrayLike, filter: Filters = "ridge", *, t: Gri
     norm. Predictions are `a @ K_new.T`. The result has shape (len(t), n). A list of filters adds
     a first axis, and `y` of shape (n, targets) adds one before the last.
     """
-    K, y = kernel_and_labels(K, y)
-    factors = factorize_kernel(K)
-    path = filtered(factors, y, gain_table(factors, filter, tuning_grid(t)))
+    (K, y), t = kernel_and_labels(K, y), tuning_grid(t)
+    path = None
+    few_ridges = len(t) <= CHOLESKY_SOLVES and list(as_filters(filter).values()) == [Ridge()]
+    if few_ridges and _looks_semidefinite(K):
+        with suppress(linalg.LinAlgError):
+            path = np.array([[_solve_shifted(K, y, len(K) / one).T for one in t]])
+    if path is None:
+        path = _by_spectrum(K, y, filter, t)
     return path if is_several(filter) else path[0]
 
 
-def kernel_and_labels(K: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+def two_stage_ridge(
+    head: ArrayLike, K_tail: ArrayLike, y: ArrayLike, lam: float
+) -> tuple[Array, Array]:
+    """Kernel ridge regression with K = head head' + K_tail, as in Shang's Proposition 20.
+
+    `head` holds the k features of V_J at the n points. The first result is the k coefficients of
+    (2.17), a ridge fit whose loss is whitened by K_tail + lam I. The second is the n dual
+    coefficients of (2.18), with which the tail absorbs the residual.
+    """
+    K_tail, y = kernel_and_labels(K_tail, finite_array("y", y, ndim=1), "K_tail")
+    head, lam = finite_array("head", head, ndim=2), positive("lam", lam, or_zero=True)
+    if len(head) != len(y):
+        raise InputError(f"head has {len(head)} rows but y has {len(y)}")
+    try:
+        solved = _solve_shifted(K_tail, np.column_stack([y, head]), lam, condition_limit=1e14)
+    except linalg.LinAlgError:
+        raise InputError("K_tail + lam I must be positive definite; raise lam") from None
+    whitened_y, whitened_head = solved[:, 0], solved[:, 1:]
+    coef = linalg.solve(head.T @ whitened_head + np.eye(head.shape[1]), head.T @ whitened_y)
+    return coef, whitened_y - whitened_head @ coef
+
+
+def kernel_and_labels(K: ArrayLike, y: ArrayLike, name: str = "K") -> tuple[Array, Array]:
     """K as a finite symmetric matrix, and y with one row for each of its rows."""
-    K, y = finite_array("K", K, ndim=2), finite_array("y", y, ndim=(1, 2))
+    K, y = finite_array(name, K, ndim=2), finite_array("y", y, ndim=(1, 2))
     if K.shape[0] != K.shape[1]:
-        raise InputError(f"K must be square, but has shape {K.shape}")
+        raise InputError(f"{name} must be square, but has shape {K.shape}")
     if len(y) != len(K):
-        raise InputError(f"K has {len(K)} rows but y has {len(y)}")
-    asymmetry = (K - K.T).max()
-    if asymmetry > 1e-5 * max(K.max(), -K.min()):
-        raise InputError(f"K must be symmetric, but differs from its transpose by {asymmetry:.3g}")
+        raise InputError(f"{name} has {len(K)} rows but y has {len(y)}")
+    gap = max(
+        np.abs(K[i:, i : i + BLOCK] - K[i : i + BLOCK, i:].T).max() for i in range(0, len(K), BLOCK)
+    )
+    if gap > 1e-5 * np.abs(K.diagonal()).max():
+        raise InputError(f"{name} must be symmetric, but differs from its transpose by {gap:.3g}")
     return K, y
+
+
+def _looks_semidefinite(K: Array) -> bool:
+    """A quick test in single precision. Where it fails, the eigenvalues decide."""
+    trace = np.trace(K)
+    if not trace > 0:
+        return False
+    with np.errstate(over="ignore"):
+        scaled = np.divide(K, trace, out=np.empty(K.shape, np.float32), casting="same_kind")
+    scaled += np.float32(1e-12)  # subnormal numbers would slow the factorisation down
+    scaled[np.diag_indices(len(K))] += 1e-6
+    return lapack.spotrf(scaled.T, lower=1, clean=0, overwrite_a=1)[1] == 0
+
+
+def _solve_shifted(
+    K: Array, y: Array, lam: float, condition_limit: float = GRAM_CONDITION_LIMIT
+) -> Array:
+    """(K + lam I)^-1 y. Raises LinAlgError unless that matrix is safely positive definite."""
+    shifted = K.copy().T
+    shifted[np.diag_indices(len(K))] += lam
+    factor, failed = lapack.dpotrf(shifted, lower=1, clean=0, overwrite_a=1)
+    size = np.trace(K) + lam
+    if failed or (
+        lam * condition_limit < size and lapack.dpocon(factor, size, "L")[0] * condition_limit < 1
+    ):
+        raise linalg.LinAlgError
+    return lapack.dpotrs(factor, y, lower=1)[0]
+
+
+def _by_spectrum(K: Array, y: Array, filter: Filters, t: Array) -> Array:
+    """With K = QTQ', filter the tridiagonal T. K's own eigenvectors would cost as much again."""
+    n = len(K)
+    work = int(lapack.dsytrd_lwork(n, lower=1)[0])
+    packed, diagonal, beside, scales, _ = lapack.dsytrd(K.T, lower=1, lwork=work)
+    reflectors = np.asfortranarray(packed[1:, :-1])
+    del packed
+
+    def rotated(vectors: Array, transpose: str) -> Array:
+        columns = vectors.reshape(-1, n).T.copy()
+        if n > 1:
+            room = 64 * (columns.shape[1] + 65)
+            columns[1:] = lapack.dormqr("L", transpose, reflectors, scales, columns[1:], room)[0]
+        return columns.T.reshape(vectors.shape)
+
+    eigenvalues, vectors = linalg.eigh_tridiagonal(diagonal, beside)
+    factors = Factorization(_without_rounding(eigenvalues) / n, (vectors,), (vectors.T,), n)
+    gains = gain_table(factors, filter, t)
+    # A null direction of K is the zero function, so a large gain there only amplifies rounding.
+    gains[
+        :, (t[:, None] > GRAM_CONDITION_LIMIT / (factors.top or 1)) & (factors.eigenvalues == 0)
+    ] = 0
+    return rotated(filtered(factors, rotated(y.T, "T").T, gains), "N")
+
+
+def _without_rounding(eigenvalues: Array) -> Array:
+    least, top = eigenvalues[0], np.abs(eigenvalues).max()
+    if least < -1e-6 * top:
+        raise InputError(
+            f"the kernel matrix must be positive semidefinite, but its eigenvalues run from "
+            f"{least:.3g} to {eigenvalues[-1]:.3g}"
+        )
+    return eigenvalues * (eigenvalues > max(top * EPS * len(eigenvalues) ** 0.5, -2 * least))

@@ -1,0 +1,215 @@
+"""Fixed points of the squared loss by Monte Carlo (Shang, Definitions 1 to 3 and Theorem 1).
+
+The localization set is a Euclidean ball about beta*, and kappa = 1. On one sample the suprema over
+that set are solved exactly; a fixed point is a quantile of the results over samples.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from scipy import linalg
+
+from fsdlib.arrays import Array, finite_array, positive, tuning_grid, whole
+from fsdlib.components import Count, Fraction, Grid, Index, Positive, component
+from fsdlib.errors import ConvergenceError, InputError
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.linear import LinearProblem
+
+MAX_COLUMNS = 3000
+SHIFTS_PER_DECADE = 50
+TOLERANCE = 1e-4
+
+
+@component("bounds")
+def fixed_points(
+    problem: LinearProblem,
+    n: int,
+    radius: Grid,
+    k: Count | None = None,
+    box: Positive = 0.1,
+    curvature: Fraction = 0.5,
+    delta: Fraction = 0.1,
+    draws: Count = 100,
+    draws_seed: Index = 0,
+) -> xr.Dataset:
+    """r_M, r_Q and their maximum r_iso for the ball of each `radius`, on the error scale.
+
+    `box` and `curvature` are the thesis's square and triangle, and `delta` is both delta_M and
+    delta_Q. With `k` the model is V_J, the top k eigendirections, and the signal outside it joins
+    the noise.
+    """
+    radii, box = np.atleast_1d(finite_array("radius", radius, (0, 1))), positive("box", box)
+    positive("radius", radii.min())
+    samples = _Samples.of(problem, n, k, curvature, delta, draws, draws_seed)
+    shifts, norms = _dual_norms(samples.gradients, samples.sigma)
+
+    def multiplier_radius(R: float) -> Array:
+        # For each shift, the root of (box r^2)^2 = (r^2 + shift R^2) norm.
+        squared = (norms + np.sqrt(norms**2 + 4 * (box * R) ** 2 * shifts * norms)) / (2 * box**2)
+        return np.sqrt(squared.min(axis=1))
+
+    multiplier = np.array([samples.quantile(multiplier_radius(R)) for R in radii])
+    quadratic = radii * samples.quantile(samples.reach)
+    return dataset(
+        {
+            "multiplier": variable(multiplier, "multiplier fixed point r_M", "radius"),
+            "quadratic": variable(quadratic, "quadratic fixed point r_Q", "radius"),
+            "isomorphic": variable(np.maximum(multiplier, quadratic), "r_iso", "radius"),
+        },
+        radius=radii,
+    )
+
+
+@component("bounds")
+def fixed_point_bound(
+    problem: LinearProblem,
+    n: int,
+    t: Grid,
+    k: Count | None = None,
+    box: Positive = 0.1,
+    curvature: Fraction = 0.5,
+    delta: Fraction = 0.1,
+    draws: Count = 100,
+    draws_seed: Index = 0,
+) -> xr.Dataset:
+    """Theorem 1 for ridge with penalty 1/t: the least r that solves (1.7), with all its constants.
+
+    With probability 1 - 2 delta the error is at most `bound`, and the squared Euclidean error at
+    most `rho`. Where (1.7) has no solution, `solvable` is false and both are NaN. The arguments are
+    those of `fixed_points`; with `k` the bound is for ridge on the top k columns alone.
+    """
+    t = tuning_grid(t)
+    if not positive("curvature", curvature) > 4 * positive("box", box):
+        raise InputError(f"Theorem 1 needs curvature > 4 box, got {curvature} and {box}")
+    if np.isinf(t).any():
+        raise InputError("t must be finite: Theorem 1 needs a positive penalty")
+    samples = _Samples.of(problem, n, k, curvature, delta, draws, draws_seed)
+    # The least rho allowed is curvature t r^2. The ball then grows in step with r, so each
+    # condition of (1.7) is homogeneous in r.
+    stretch = curvature * t
+
+    def suprema(vectors: Array) -> Array:
+        shifts, norms = _dual_norms(vectors, samples.sigma)
+        return np.sqrt([((1 + shifts * one) * norms).min(axis=1) for one in stretch])
+
+    noise_term = samples.quantile(suprema(samples.gradients)) / box
+    penalty_term = suprema(2 * samples.beta[None])[:, 0] / (3 * box * t)
+    solvable = stretch * samples.quantile(samples.reach) ** 2 <= 1
+    bound = np.where(solvable, np.maximum(noise_term, penalty_term), np.nan)
+    return dataset(
+        {
+            "bound": variable(bound, "r_* of Theorem 1", "t"),
+            "rho": variable(stretch * bound**2, "rho_* of Theorem 1", "t"),
+            "noise_term": variable(noise_term, "least r above the multiplier fixed point", "t"),
+            "penalty_term": variable(penalty_term, "least r that outweighs the penalty", "t"),
+            "solvable": variable(solvable, "whether (1.7) has a solution", "t"),
+        },
+        t=t,
+    )
+
+
+@dataclass(frozen=True)
+class _Samples:
+    """For each draw, the loss's gradient at beta* and the `quadratic_reach` of the design."""
+
+    sigma: Array
+    beta: Array
+    gradients: Array
+    reach: Array
+    delta: float
+
+    @classmethod
+    def of(
+        cls,
+        problem: LinearProblem,
+        n: int,
+        k: int | None,
+        curvature: float,
+        delta: float,
+        draws: int,
+        seed: Any,
+    ) -> "_Samples":
+        if not isinstance(problem, LinearProblem):
+            raise InputError(f"problem must be a LinearProblem, not a {type(problem).__name__}")
+        if positive("delta", delta) >= 0.5 or positive("curvature", curvature) >= 1:
+            raise InputError(f"delta must be below 1/2 and curvature below 1: {delta}, {curvature}")
+        if whole("draws", draws) * delta < 1:
+            raise InputError(f"draws must be at least 1/delta = {1 / delta:g}, got {draws}")
+        n, rng = problem.check_size(n), np.random.default_rng(seed)
+        sigma, beta = problem.columns(problem.width(n))
+        if k is not None and whole("k", k) > problem.explicit_columns:
+            raise InputError(f"k must be at most {problem.explicit_columns}, got {k}")
+        used = np.argsort(-sigma, kind="stable")[: None if k is None else int(k)]
+        # A Bartlett factor hides directions that no row sees. One zero column stands for them all.
+        hidden = int(k is None and len(sigma) < problem.p)
+        if len(used) > MAX_COLUMNS:
+            raise InputError(
+                f"problem: the limit is {MAX_COLUMNS:,} columns, got {len(used):,}; give k, or set "
+                "bartlett for a flat tail"
+            )
+        sigma, beta = sigma[used], beta[used]
+        gradients, reach = [], []
+        for _ in range(int(draws)):
+            draw = problem.draw(n, rng)
+            X = draw.X[:, used]
+            gradients.append(2 * (draw.y - X @ beta) @ X / n)
+            gram = np.pad(X.T @ X / n, (0, hidden))
+            reach.append(quadratic_reach(gram, np.pad(sigma, (0, hidden), "edge"), curvature))
+        return cls(sigma, beta, np.array(gradients), np.array(reach), delta)
+
+    def quantile(self, values: Array) -> Array:
+        return np.quantile(values, 1 - self.delta, axis=-1, method="inverted_cdf")
+
+
+def _dual_norms(vectors: Array, sigma: Array) -> tuple[Array, Array]:
+    """A grid of shifts, and g'(Sigma + shift)^-1 g for each row g and each shift.
+
+    The supremum of <g, u> over |u| <= R and |Sigma^(1/2) u| <= r is the least root of
+    (r^2 + shift R^2) times this. So a grid can only overestimate it, here by under 1e-4.
+    """
+    low, high = np.log10(sigma[sigma > 0].min()) - 12, np.log10(sigma.max()) + 5
+    shifts = np.logspace(low, high, int((high - low) * SHIFTS_PER_DECADE))
+    return shifts, vectors**2 @ (1 / (sigma[:, None] + shifts))
+
+
+def quadratic_reach(gram: Array, sigma: Array, curvature: float) -> float:
+    """The largest |Sigma^(1/2) u| of a unit vector with u'(gram)u <= curvature u'Sigma u.
+
+    By the S-lemma its square is the least top eigenvalue of Sigma - mu excess, over mu >= 0.
+    """
+    scale, real = sigma.max(), sigma > 0
+    sigma, gram = sigma[real] / scale, gram[np.ix_(real, real)] / scale
+    excess = gram - np.diag(curvature * sigma)
+    if linalg.lapack.dpotrf(excess)[1] == 0:
+        return 0.0
+
+    def tangent(mu: float) -> tuple[float, float]:
+        last = len(sigma) - 1
+        u = linalg.eigh(np.diag(sigma) - mu * excess, subset_by_index=(last, last))[1][:, 0]
+        return float(u**2 @ sigma), -float(u @ excess @ u)
+
+    return float(np.sqrt(scale * _convex_minimum(tangent)))
+
+
+def _convex_minimum(tangent: Callable[[float], tuple[float, float]]) -> float:
+    """The minimum over mu >= 0, from above, given the intercept and slope of the tangent at mu.
+
+    A falling and a rising tangent cross below the minimum, which certifies it.
+    """
+    falling, rising, mu, least = tangent(0.0), None, 1.0, np.inf
+    if falling[1] >= 0:
+        return falling[0]
+    for _ in range(200):
+        line = tangent(mu)
+        least = min(least, line[0] + mu * line[1])
+        falling, rising = (line, rising) if line[1] < 0 else (falling, line)
+        if rising is None:
+            mu *= 4
+            continue
+        mu = (falling[0] - rising[0]) / (rising[1] - falling[1])
+        if least - (falling[0] + mu * falling[1]) <= TOLERANCE * least:
+            return least
+    raise ConvergenceError("the quadratic fixed point of one draw could not be certified")

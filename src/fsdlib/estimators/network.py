@@ -1,0 +1,191 @@
+"""A two-layer network trained by gradient descent (Shang, Examples 6, 7 and 15)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.arrays import Array, finite_array, labels_for, positive, whole
+from fsdlib.components import Count, Index, NonNegative, Positive, component
+from fsdlib.errors import ConvergenceError, InputError, choices
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.kernel import Target, row_blocks
+from fsdlib.problems.single_index import ConjugateKernelProblem, SingleIndexProblem
+
+Activation = Literal["relu", "tanh"]
+ACTIVATIONS = ("relu", "tanh")
+
+
+@dataclass(frozen=True)
+class Network:
+    """f(x) = (1/m) sum_j outer_j activation(<w_j, x> + b_j), the mean-field scaling of Example 7.
+
+    Column j of `inner` is w_j followed by b_j.
+    """
+
+    inner: Array
+    outer: Array
+    activation: Activation = "relu"
+
+    @property
+    def coef(self) -> Array:
+        """The network as a linear function of its `features`."""
+        return self.outer / np.sqrt(len(self.outer))
+
+    def features(self, X: ArrayLike) -> Array:
+        """The hidden layer over sqrt(m): the feature map of the conjugate kernel."""
+        X = finite_array("X", X, ndim=2)
+        if X.shape[1] != len(self.inner) - 1:
+            raise InputError(f"X has {X.shape[1]} columns, not {len(self.inner) - 1}")
+        hidden = _activated(X @ self.inner[:-1] + self.inner[-1], self.activation)
+        hidden /= np.sqrt(len(self.outer))
+        return hidden
+
+    def predict(self, X: ArrayLike) -> Array:
+        return self.features(X) @ self.coef
+
+
+def train_network(
+    X: ArrayLike,
+    y: ArrayLike,
+    width: int = 100,
+    steps: int = 2000,
+    *,
+    step: float = 0.2,
+    weight_decay: float = 0.01,
+    temperature: float = 0.0,
+    activation: Activation = "relu",
+    seed: Any = 0,
+) -> Network:
+    """Full-batch gradient descent on every weight theta_j = (w_j, b_j, outer_j) of
+
+        (1/2n) |y - f(X)|^2 + (weight_decay/2m) sum_j |theta_j|^2,
+
+    with steps of `step` times m, so that the dynamics have a limit as the width m grows. A positive
+    `temperature` adds Langevin noise of variance 2 step temperature, which in that limit is the
+    entropy penalty of Example 15. The defaults suit columns and labels of variance about 1.
+    """
+    settings = step, weight_decay, temperature, activation
+    return next(_training(X, y, width, [steps], *settings, np.random.default_rng(seed)))
+
+
+def _training(
+    X: ArrayLike,
+    y: ArrayLike,
+    width: int,
+    stops: list[int],
+    step: float,
+    weight_decay: float,
+    temperature: float,
+    activation: Activation,
+    rng: np.random.Generator,
+) -> Iterator[Network]:
+    """The network after each number of steps in `stops`, which must increase."""
+    X = finite_array("X", X, ndim=2)
+    y, width, step = labels_for(X, y), whole("width", width), positive("step", step)
+    shrink = 1 - step * positive("weight_decay", weight_decay, or_zero=True)
+    jitter = np.sqrt(2 * step * positive("temperature", temperature, or_zero=True))
+    if activation not in ACTIVATIONS:
+        raise InputError(
+            f"activation '{activation}' is unknown: {choices(activation, ACTIVATIONS)}"
+        )
+    n, d = X.shape
+    weights = (
+        rng.standard_normal((d + 2, width)) * np.append(np.full(d, d**-0.5), [0.5, 1])[:, None]
+    )
+    padded = np.column_stack([X, np.ones(n)])
+    blocks = [(padded[rows], y[rows]) for rows in row_blocks(n, min(width, 300))]
+    done, limit = 0, None
+    for stop in stops:
+        with np.errstate(over="ignore", invalid="ignore"):
+            for _ in range(done, whole("steps", stop, least=0)):
+                gradient, loss = _gradient(blocks, weights, activation)
+                limit = limit or 1e6 * (loss + n * (1 + jitter**2))
+                if not loss <= limit:
+                    raise ConvergenceError(
+                        f"gradient descent diverged: lower step from {step:g}, or scale X and y"
+                    )
+                weights = shrink * weights - step / n * gradient
+                if jitter:
+                    weights += jitter * rng.standard_normal(weights.shape)
+        done = stop
+        yield Network(weights[:-1], weights[-1], activation)
+
+
+def _activated(values: Array, activation: Activation) -> Array:
+    if activation == "relu":
+        return np.maximum(values, 0, out=values)
+    return np.tanh(values, out=values)
+
+
+def _gradient(
+    blocks: list[tuple[Array, Array]], weights: Array, activation: Activation
+) -> tuple[Array, float]:
+    """m times the gradient of |y - f(X)|^2/2, and |y - f(X)|^2."""
+    inner, outer = weights[:-1], weights[-1]
+    gradient, loss = np.zeros_like(weights), 0.0
+    for X, y in blocks:
+        hidden = _activated(X @ inner, activation)
+        residual = hidden @ outer / len(outer) - y
+        gradient[-1] += residual @ hidden
+        slopes = (hidden > 0).astype(float) if activation == "relu" else 1 - hidden**2
+        gradient[:-1] += (X.T * residual) @ slopes
+        loss += residual @ residual
+    gradient[:-1] *= outer
+    return gradient, loss
+
+
+@component("fit")
+def two_layer_network(
+    X: Array,
+    y: Array,
+    rng: np.random.Generator,
+    steps: list[Index],
+    width: Count = 100,
+    step: Positive = 0.2,
+    weight_decay: NonNegative = 0.01,
+    temperature: NonNegative = 0.0,
+    activation: Activation = "relu",
+) -> xr.Dataset:
+    """One run of gradient descent on a two-layer network, kept after each number of `steps`."""
+    stops = sorted(set(steps))
+    nets = list(_training(X, y, width, stops, step, weight_decay, temperature, activation, rng))
+    inner, outer = [net.inner for net in nets], [net.outer for net in nets]
+    return dataset(
+        {
+            "inner": variable(inner, "weights and bias of a unit", ("steps", "input", "unit")),
+            "outer": variable(outer, "outer weight of a unit", ("steps", "unit")),
+            "activation": variable(ACTIVATIONS.index(activation), "0 for relu, 1 for tanh"),
+        },
+        steps=stops,
+        input=np.arange(X.shape[1] + 1) + 1,
+        unit=np.arange(width) + 1,
+    )
+
+
+def stored_networks(fit: xr.Dataset) -> Iterator[Network]:
+    """The networks in a result of `two_layer_network`."""
+    if "inner" not in fit:
+        raise InputError("it needs the fit two_layer_network")
+    activation: Any = ACTIVATIONS[int(fit["activation"])]
+    for inner, outer in zip(fit["inner"].values, fit["outer"].values, strict=True):
+        yield Network(inner, outer, activation)
+
+
+@component("problem")
+def conjugate_kernel(
+    d: Count,
+    target: Target,
+    noise_std: NonNegative = 0.0,
+    width: Count = 100,
+    steps: Index = 1000,
+    trained_on: Count = 500,
+    network_seed: Index = 0,
+) -> ConjugateKernelProblem:
+    """A single-index problem on the features of a network, trained on a sample of its own."""
+    problem, rng = SingleIndexProblem(d, target, noise_std), np.random.default_rng(network_seed)
+    network = train_network(*problem.sample(trained_on, rng), width, steps, seed=rng)
+    return ConjugateKernelProblem(problem, network.features, max(20_000, 20 * width), rng)

@@ -1,0 +1,111 @@
+"""Latent-factor regression (Shang, Definition 9)."""
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.arrays import Array, finite_array, positive, whole
+from fsdlib.components import Count, Index, NonNegative, Positive, component
+from fsdlib.errors import InputError
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.base import Draw
+from fsdlib.problems.correlated import CorrelatedProblem
+
+
+class LatentFactorProblem(CorrelatedProblem):
+    """X = AZ + W and y = <alpha, Z> + xi, with Z, W and xi Gaussian and independent.
+
+    `loadings` is the (p, k) matrix A. W has independent coordinates of variances `perturbation`,
+    Z has covariance `factor_covariance` (the identity by default), and xi has standard deviation
+    `response_std`. `noise_std` also counts the part of <alpha, Z> that X does not reveal.
+
+    `signal_subspace` spans Range(Sigma_W^-1 A), which holds beta* for every alpha. The thesis's
+    Range(A) does so only if Sigma_W maps it into itself.
+    """
+
+    def __init__(
+        self,
+        loadings: ArrayLike,
+        alpha: ArrayLike,
+        perturbation: ArrayLike = 1.0,
+        response_std: float = 0.0,
+        factor_covariance: ArrayLike | None = None,
+    ) -> None:
+        self.loadings = finite_array("loadings", loadings, ndim=2).copy()
+        self.p, k = self.loadings.shape
+        alpha = finite_array("alpha", alpha, ndim=1)
+        if len(alpha) != k:
+            raise InputError(f"alpha has {len(alpha)} entries but loadings has {k} columns")
+        variances = finite_array("perturbation", perturbation, ndim=(0, 1))
+        if variances.size not in (1, self.p) or variances.min() <= 0:
+            raise InputError(f"perturbation must be one positive variance, or {self.p} of them")
+        self.perturbation = np.broadcast_to(variances, self.p).copy()
+        self.response_std = positive("response_std", response_std, or_zero=True)
+        self.signal_subspace = self.loadings / self.perturbation[:, None]
+
+        # From here on Z is written as `scale` times a standard normal vector.
+        scale = np.eye(k) if factor_covariance is None else _cholesky(factor_covariance, k)
+        self._loadings, self._alpha = self.loadings @ scale, alpha @ scale
+        weighted = self.signal_subspace @ scale
+        hidden = np.linalg.solve(np.eye(k) + self._loadings.T @ weighted, self._alpha)
+        self.beta = weighted @ hidden  # Sigma^-1 A Sigma_Z alpha, by Woodbury's identity
+        self.noise_std = float(np.sqrt(self.response_std**2 + self._alpha @ hidden))
+
+    def __repr__(self) -> str:
+        return f"LatentFactorProblem(p={self.p}, k={len(self._alpha)})"
+
+    def root(self, vectors: Array) -> Array:
+        return np.concatenate([vectors * np.sqrt(self.perturbation), vectors @ self._loadings], -1)
+
+    def draw(self, n: int, rng: np.random.Generator) -> Draw:
+        Z = rng.standard_normal((n, len(self._alpha)))
+        X = rng.standard_normal((n, self.p))
+        X *= np.sqrt(self.perturbation)
+        X += Z @ self._loadings.T
+        y = Z @ self._alpha + self.response_std * rng.standard_normal(n)
+        return Draw(X, y, y - X @ self.beta)
+
+    def describe(self) -> xr.Dataset:
+        def gap(span: Array, name: str) -> xr.Variable:
+            left = self.beta - span @ np.linalg.lstsq(span, self.beta)[0]
+            share = np.linalg.norm(left) / (np.linalg.norm(self.beta) or 1)
+            return variable(share, f"distance from beta* to {name}, over the norm of beta*")
+
+        return dataset(
+            {
+                "p": variable(self.p, "dimension of feature space"),
+                "noise_std": variable(self.noise_std, "standard deviation of y - <X, beta*>"),
+                "null_risk": variable(np.sum(self.root(self.beta) ** 2), "risk of the estimate 0"),
+                "loadings_gap": gap(self.loadings, "Range(A)"),
+                "signal_subspace_gap": gap(self.signal_subspace, "Range(Sigma_W^-1 A)"),
+            }
+        )
+
+
+def _cholesky(covariance: ArrayLike, k: int) -> Array:
+    matrix = finite_array("factor_covariance", covariance, ndim=2)
+    symmetric = matrix.shape == (k, k) and abs(matrix - matrix.T).max() <= 1e-9 * abs(matrix).max()
+    if not symmetric or np.linalg.eigvalsh(matrix)[0] <= 0:
+        raise InputError(f"factor_covariance must be a positive definite {k}-by-{k} matrix")
+    return np.asarray(np.linalg.cholesky(matrix), float)
+
+
+@component("problem")
+def latent_factor(
+    p: Count,
+    k: Count,
+    condition: Positive = 1.0,
+    response_std: NonNegative = 0.0,
+    loadings_seed: Index = 0,
+) -> LatentFactorProblem:
+    """k factors with standard normal loadings, and equal alpha of norm 1.
+
+    The variances of W have mean 1 and fall geometrically, by the factor `condition` in all.
+    """
+    if whole("k", k) >= whole("p", p):
+        raise InputError(f"k must be below p = {p}, got {k}")
+    variances = np.geomspace(positive("condition", condition), 1, p)
+    loadings = np.random.default_rng(loadings_seed).standard_normal((p, k))
+    return LatentFactorProblem(
+        loadings, np.full(k, k**-0.5), variances / variances.mean(), response_std
+    )
