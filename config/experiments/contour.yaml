@@ -50,7 +50,7 @@ figure:
       y_label: $\mathrm{Im}\,z$
       layers: &contour
         - {use: line, x: contour_real, y: contour_imaginary, label: '$\mathcal{C}_t$'}
-        - {use: scatter, x: population_eigenvalue, y: 0, colour: orange, marker: s, size: 7, label: 'spectrum of $\Sigma$'}
+        - {use: scatter, x: eigenvalue, y: 0, colour: orange, marker: s, size: 7, label: 'spectrum of $\Sigma$'}
         - {use: scatter, x: {of: sample_eigenvalue, average: none}, y: 0, colour: blue, size: 4, label: 'spectrum of $\hat\Sigma$'}
     - title: Its vertex at $-1/(2t)$
       at: {t: 10, replicate: 0}

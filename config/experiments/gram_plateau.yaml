@@ -16,7 +16,8 @@ problem:
   n: 100
   spectrum: {use: plateau, k: 5, head: [1, 0.9, 0.8, 0.7, 0.6], tail_trace: 10}
   signal: zero
-decomposition: {use: gram_spectrum, k: 5, t: 10}
+decomposition: {use: gram_spectrum, shift: &one_over_t 0.1}
+bounds: {use: gram_plateau, k: 5, shift: *one_over_t}
 
 quantities:
   bulk: {of: sample_eigenvalue, over: plateau, where: in_tail, at: {p: last}, average: none}

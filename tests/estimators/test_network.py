@@ -74,7 +74,9 @@ def test_the_ordinary_decomposition_accepts_a_conjugate_kernel():
     measured = np.mean((draw.X @ coef - draw.y + draw.noise) ** 2)
     assert split.risk.item() == pytest.approx(measured, rel=0.1)
     assert split.risk.item() == pytest.approx(float(split.estimation_risk + split.free_risk))
-    assert split.free_signal.item() == pytest.approx(problem.modes.energy[3:].sum() + problem.residual)
+    assert split.free_signal.item() == pytest.approx(
+        problem.modes.energy[3:].sum() + problem.residual
+    )
 
 
 def test_repeated_features_change_nothing():

@@ -90,8 +90,10 @@ def test_a_selected_name_must_be_an_experiment(tmp_path, monkeypatch):
 
 
 def test_numbers_in_yaml(tmp_path):
-    (tmp_path / "a.yaml").write_text("\ufeffa: [1e-3, 1.0e3, 695e0514, inf]\r\n")
-    assert retyped(read_yaml(tmp_path / "a.yaml")) == {"a": [0.001, 1000, "695e0514", float("inf")]}
+    (tmp_path / "a.yaml").write_text("\ufeffa: [1e-3, 1.0e3, 695e0514, '2020', inf]\r\n")
+    assert retyped(read_yaml(tmp_path / "a.yaml")) == {
+        "a": [0.001, 1000, "695e0514", "2020", float("inf")]
+    }
 
 
 def test_numbers_as_identities(plan):

@@ -14,7 +14,8 @@ from fsdlib.errors import ConfigError, InputError, choices
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 # PyYAML reads 1e-3 as text. A longer exponent, as in the name 695e0514, is no number.
-NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?|[-+]?inf|nan|NaN")
+NUMBER = re.compile(r"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?|[-+]?inf|nan|NaN)\Z")
+WORDS = ("true", "false", "null")
 
 Component = dict[str, Any] | str
 Changes = dict[str, Any]
@@ -196,24 +197,20 @@ AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 def validated(model: type[AnyModel], content: Any) -> AnyModel:
-    return model.model_validate(retyped(content))
+    # Settings come through Snakemake, which hands over nested command-line values as text.
+    return model.model_validate(retyped(content, from_text=model is Settings))
 
 
-def retyped(value: Any) -> Any:
-    """Give each scalar the type that it was meant to have, whichever parser read it.
-
-    Snakemake hands over nested command-line values as text, and 3.0 is the same number as 3.
-    """
+def retyped(value: Any, from_text: bool = False) -> Any:
+    """One spelling for each number: 3.0 is 3. With `from_text`, "50" and "false" are read too."""
     if isinstance(value, dict | list):
         done = {}
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             with under(key):
-                done[key] = retyped(item)
+                done[key] = retyped(item, from_text)
         return done if isinstance(value, dict) else list(done.values())
-    if isinstance(value, str):
-        if NUMBER.fullmatch(value):
-            return retyped(int(value) if value.lstrip("+-").isdigit() else float(value))
-        return {"true": True, "false": False, "null": None}.get(value.lower(), value)
+    if from_text and isinstance(value, str) and (NUMBER.match(value) or value.lower() in WORDS):
+        return retyped(yaml.load(value, _Loader))
     if isinstance(value, float):
         if value != value:
             raise InputError("NaN is not allowed")
@@ -231,6 +228,9 @@ class _Loader(yaml.CSafeLoader):
                     raise KeyProblem(key.value, f"given twice (line {key.start_mark.line + 1})")
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", NUMBER, list("-+.0123456789inN"))
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
