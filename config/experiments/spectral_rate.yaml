@@ -10,14 +10,15 @@ seen: >-
   (3.8) fails or the effective dimension passes N/4, the error can be many times the rate, so both
   hypotheses are needed. The condition on the box is relaxed from 1/9 to 1/2, which is checked
   numerically only.
-replicates: 3
+replicates: 8
+block: 4
 sweep:
   spectrum:
-    steep: {problem.spectrum: {use: power_law, p: 600, alpha: 2}}
-    shallow: {problem.spectrum: {use: power_law, p: 600, alpha: 1.2}}
-    exponential: {problem.spectrum: {use: exponential, p: 600, length: 10, floor: 1e-6}}
-    plateau: {problem.spectrum: {use: plateau, p: 600, k: 10, tail: 2e-3}}
-    three_levels: {problem.spectrum: {use: levels, values: [1, 0.05, 5e-4], multiplicities: [4, 20, 576]}}
+    steep: {problem.spectrum: {use: power_law, p: 500, alpha: 2}}
+    shallow: {problem.spectrum: {use: power_law, p: 500, alpha: 1.2}}
+    exponential: {problem.spectrum: {use: exponential, p: 500, length: 10, floor: 1e-6}}
+    plateau: {problem.spectrum: {use: plateau, p: 500, k: 10, tail: 2e-3}}
+    three_levels: {problem.spectrum: {use: levels, values: [1, 0.05, 5e-4], multiplicities: [4, 20, 476]}}
   target:
     slow: {problem.signal: {use: source, smoothness: 0, decay: 2}}
     fast: {problem.signal: {use: source, smoothness: 0, decay: 5}}
