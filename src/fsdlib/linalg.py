@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fsdlib.arrays import Array, finite_array
-from fsdlib.errors import InputError
+from fsdlib.errors import ConvergenceError, InputError
 
 EPS = float(np.finfo(float).eps)
 # The Gram route loses about 1e-17 times this condition number; past it the SVD takes over.
 GRAM_CONDITION_LIMIT = 1e7
 MAGNITUDE_LIMIT = 1e130
+# An ordinary SVD is accurate relative to the longest column. That is too coarse once it is this
+# many times the shortest, and the singular values are as far apart.
+GRADING_LIMIT = 1e5
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,15 @@ class Factorization:
         """Weights of shape (..., rank) as coefficients of shape (..., p)."""
         return _chain(weights, self.right)
 
+    def evaluate(self, rows: Array) -> Array:
+        """What a unit weight on each eigendirection predicts for these rows, shape (rows, rank)."""
+        return _chain(rows, tuple(factor.T for factor in reversed(self.right)))
+
+    def label_directions(self) -> Array:
+        """The left singular vectors, shape (n, rank)."""
+        directions = _chain(self.left[0], self.left[1:])
+        return directions / np.linalg.norm(directions, axis=0)
+
     def noise_variances(self, gains: Array) -> Array:
         """The variance of each coefficient under independent label noise of variance 1."""
         left, right = (_chain(side[0], side[1:]) for side in (self.left, self.right))
@@ -63,16 +76,82 @@ def factorize(X: Array, t_max: float) -> Factorization:
     eigenvalues, vectors = np.linalg.eigh(gram)
     eigenvalues = np.maximum(eigenvalues / n, 0)
     if eigenvalues[-1] >= GRAM_CONDITION_LIMIT * (eigenvalues[0] + 1 / t_max):
-        return _by_svd(X)
+        return _by_svd(X, eigenvalues[-1] > GRADING_LIMIT**2 / t_max)
     if n <= p:
         return Factorization(eigenvalues, (vectors,), (vectors.T, X), n)
     return Factorization(eigenvalues, (X, vectors), (vectors.T,), n)
 
 
-def _by_svd(X: Array) -> Factorization:
+def _by_svd(X: Array, small_directions_matter: bool) -> Factorization:
+    U, s, Vt = _truncated_svd(X)
+    if small_directions_matter:
+        sizes = np.abs(X).max(axis=0)
+        used = sizes > sizes.max() / MAGNITUDE_LIMIT
+        graded = sizes.max() > GRADING_LIMIT * sizes[used].min()
+        resolved = len(s) == min(len(X), used.sum()) and s[0] < GRADING_LIMIT * s[-1]
+        if graded and not resolved:
+            U, s, Vt = _graded_svd(X, used)
+    return Factorization(s**2 / len(X), (U * s,), (Vt,), len(X))
+
+
+def _truncated_svd(X: Array) -> tuple[Array, Array, Array]:
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
-    kept = s > s[0] * EPS * max(X.shape)
-    return Factorization(s[kept] ** 2 / len(X), (U[:, kept] * s[kept],), (Vt[kept],), len(X))
+    rank = np.count_nonzero(s > s[0] * EPS * max(X.shape))
+    return U[:, :rank], s[:rank], Vt[:rank]
+
+
+def _graded_svd(X: Array, used: NDArray[np.bool_]) -> tuple[Array, Array, Array]:
+    """An SVD as accurate as if all columns had one size: Drmac and Veselic's Jacobi method.
+
+    The rank is judged with the units taken out, so a small column is never taken for rounding.
+    """
+    from scipy.linalg import qr
+    from scipy.linalg.lapack import dgejsv
+
+    # Copies are merged: the rounding that tells two large ones apart can outweigh a small column.
+    columns, source, copies = np.unique(X[:, used], axis=1, return_inverse=True, return_counts=True)
+    sizes = np.linalg.norm(columns, axis=0)
+    basis, strengths, mixture = _truncated_svd(columns / sizes)
+    core = strengths[:, None] * mixture * (sizes * np.sqrt(copies))
+    # With its rows sorted and its columns pivoted, QR keeps the relative accuracy of each row.
+    order = np.argsort(-sizes)
+    Q, R, pivots = qr(core.T[order], mode="economic", pivoting=True)
+    s, U, V, scaling, _, failure = dgejsv(R.T, joba=0, jobr=0)
+    if failure:
+        raise ConvergenceError("the SVD of X did not converge; bring its columns to one scale")
+    Vt = np.zeros((len(s), X.shape[1]))
+    Vt[:, used] = ((Q @ V)[np.argsort(order)].T / np.sqrt(copies))[:, source.ravel()]
+    return basis[:, pivots] @ U, s * (scaling[0] / scaling[1]), Vt
+
+
+def refine_least_squares(
+    X: Array, y: Array, factors: Factorization, coef: Array, intercept: bool = False
+) -> Array:
+    """Win back the digits that collinearity cost `coef`, from residuals in extended precision.
+
+    Only a tall design of full rank is refined. Labels have shape (..., n), and `coef` (..., p).
+    With `intercept`, `factors` are those of the centred X.
+    """
+    x, (n, p) = factors.eigenvalues, X.shape
+    if n <= p or len(x) < p or factors.top <= 1e4 * x.min():
+        return coef
+
+    def correction(coef: Array) -> tuple[Array, float]:
+        residual = y - np.einsum("np,...p->...n", X, coef, dtype=np.longdouble)
+        if intercept:
+            residual -= residual.mean(axis=-1, keepdims=True)
+            residual -= residual.mean(axis=-1, keepdims=True)  # X's means multiply what is left
+        gradient = np.einsum("np,...n->...p", X, residual, dtype=np.longdouble).astype(float)
+        weights = factors.evaluate(gradient / n) / x
+        return factors.synthesise(weights), float(np.sum(weights**2 * x))
+
+    step, size = correction(coef)
+    for _ in range(3):
+        next_step, next_size = correction(coef + step)
+        if not next_size < size / 4:
+            break
+        coef, step, size = coef + step, next_step, next_size
+    return coef
 
 
 def factorize_kernel(K: Array) -> Factorization:

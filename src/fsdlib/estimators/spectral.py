@@ -9,7 +9,7 @@ from fsdlib.components import Grid, component
 from fsdlib.errors import InputError
 from fsdlib.filters import Filters, as_filters, is_several
 from fsdlib.labelled import dataset, variable
-from fsdlib.linalg import Factorization, factorize
+from fsdlib.linalg import Factorization, factorize, refine_least_squares
 from fsdlib.problems.base import Draw, Problem
 
 
@@ -24,6 +24,8 @@ def spectral_path(X: ArrayLike, y: ArrayLike, filter: Filters = "ridge", *, t: G
     y = labels_for(X, y, ndim=(1, 2))
     factors = factorize(X, t.max())
     path = filtered(factors, y, gain_table(factors, filter, t))
+    if np.isinf(t).any():
+        path[:, np.isinf(t)] = refine_least_squares(X, y.T, factors, path[0, t.argmax()])
     return path if is_several(filter) else path[0]
 
 

@@ -1,0 +1,63 @@
+"""Least squares against exact rational arithmetic."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from fsdlib.estimators.scikit import MinNormRegressor, SpectralRegressor
+from fsdlib.estimators.spectral import spectral_path
+
+rational = np.vectorize(Fraction, otypes=[object])
+
+
+def solve(A, b):
+    rows = np.column_stack([A, b])
+    for i in range(len(rows)):
+        pivot = rows[i] / rows[i, i]
+        rows = rows - np.outer(rows[:, i], pivot)
+        rows[i] = pivot
+    return rows[:, -1]
+
+
+def exact(X, y):
+    X, y = rational(X), rational(y)
+    tall = len(X) >= X.shape[1]
+    return (solve(X.T @ X, X.T @ y) if tall else X.T @ solve(X @ X.T, y)).astype(float)
+
+
+@given(st.integers(0, 99), st.sampled_from([0, 3, 8, 20]), st.sampled_from([1, 1e-3, 1e-5]))
+def test_ten_digits_on_a_badly_scaled_nearly_collinear_table(seed, decades, spread):
+    rng = np.random.default_rng(seed)
+    plain = 10 + rng.normal(size=(25, 1)) + spread * rng.normal(size=(25, 5))
+    X, y = plain * 10 ** rng.uniform(-decades, decades, 5), plain.sum(axis=1) + rng.normal(size=25)
+    assert_allclose(spectral_path(X, y, t=np.inf)[0], exact(X, y), rtol=1e-10)
+    for estimator in (SpectralRegressor(t=np.inf), MinNormRegressor()):
+        fit = estimator.fit(X, y)
+        expected = exact(np.column_stack([X, np.ones(25)]), y)
+        assert_allclose(fit.coef_, expected[:-1], rtol=1e-10)
+        # The intercept is a difference of far larger terms, and inherits their rounding.
+        assert abs(fit.intercept_ - expected[-1]) < 1e-14 * np.abs(X[0] * fit.coef_).sum()
+
+
+def test_a_polynomial_of_degree_five():
+    X = np.vander(np.arange(21.0), 6)
+    assert_allclose(spectral_path(X, X.sum(axis=1), t=np.inf), 1, rtol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_wide_table_of_wildly_different_columns(seed):
+    rng = np.random.default_rng(seed)
+    sizes = 10 ** rng.uniform(-20, 20, 9)
+    X, y = rng.normal(size=(6, 9)) * sizes, rng.normal(size=6)
+    assert_allclose(spectral_path(X, y, t=np.inf)[0] * sizes, exact(X, y) * sizes, atol=1e-9)
+
+
+def test_a_tiny_column_is_kept_and_a_huge_copy_is_shared():
+    plain = np.random.default_rng(0).normal(size=(30, 3))
+    X = plain[:, [0, 1, 2, 0, 0]] * [1e12, 1, 1e-12, 1e12, 0]
+    coef = spectral_path(X, plain.sum(axis=1), t=np.inf)[0]
+    assert_allclose(coef, [5e-13, 1, 1e12, 5e-13, 0], rtol=1e-10)
