@@ -13,13 +13,13 @@ from fsdlib.errors import InputError
 from fsdlib.estimators.solvers.active_set import block_pivoting, least_distance
 from fsdlib.estimators.solvers.certificate import (
     Candidates,
-    Constraints,
     Solution,
     first_certified,
     fit_dataset,
     norm,
 )
 from fsdlib.estimators.solvers.conic import conic
+from fsdlib.estimators.solvers.design import LARGE, Constraints, Design
 
 
 def max_margin(X: ArrayLike, y: ArrayLike) -> Solution:
@@ -53,36 +53,40 @@ def least_norm_with_margins(Z: ArrayLike, margins: ArrayLike) -> Solution:
 
 
 def _solve(constraints: Constraints, refusal: str) -> Solution:
-    target, shares = constraints.target, constraints.shares
-    if target.max() <= 0:
-        return Solution(np.zeros(constraints.shape[1]), np.zeros(len(target)), 0.0, 0.0)
+    A, shares = constraints.A, constraints.shares
+    largest = constraints.target.max()
+    if largest <= 0:
+        return Solution(np.zeros(A.shape[1]), np.zeros(A.shape[0]), 0.0, 0.0)
+    # Negative margins of any size may be met for free, so the positive ones set the unit.
+    m, unit = constraints.target / largest, constraints.unit * largest
 
     def relative(miss: Array) -> float:
-        return float(np.max(shares * miss, initial=0) / np.max(shares * target))
+        return float(np.max(shares * miss, initial=0) / np.max(shares * m))
 
     def certify(coef: Array, dual: Array) -> Solution:
         dual = np.maximum(dual, 0)
-        gap = abs(1 - target @ dual / norm(constraints.combine(dual)) / norm(coef))
-        return Solution(coef, dual, float(gap), relative(target - constraints.times(coef)))
+        gap = abs(1 - m @ dual / norm(A.combine(dual)) / norm(coef))
+        return Solution(coef, dual, float(gap), relative(m - A.times(coef)))
 
-    def rounding(fit: Solution) -> float:
-        return relative(constraints.rounding(fit.coef))
+    def rounding(fit: Solution) -> tuple[float, float]:
+        errors = A.rounding()
+        gap = norm(errors.combine(fit.dual)) / norm(fit.coef)
+        return gap, relative(errors.times(np.abs(fit.coef)))
 
-    fit = first_certified(_routes(constraints, refusal), certify, rounding)
+    fit = first_certified(_routes(A, m, refusal), certify, rounding)
     with np.errstate(over="ignore"):
-        dual = fit.dual * constraints.unit / constraints.lengths
-    return replace(fit, coef=fit.coef * constraints.unit, dual=dual)
+        return replace(fit, coef=fit.coef * unit, dual=fit.dual * unit / constraints.lengths)
 
 
-def _routes(constraints: Constraints, refusal: str) -> Iterator[Candidates]:
-    n, p = constraints.shape
+def _routes(A: Design, m: Array, refusal: str) -> Iterator[Candidates]:
+    n, p = A.shape
+    if LARGE <= n <= 2 * p:
+        yield block_pivoting(A, m, np.float32)
     if n <= p:
-        yield block_pivoting(constraints)
-    yield least_distance(constraints, refusal)
-    yield (
-        (coef, dual * norm(coef))
-        for coef, dual in conic(constraints.matrix(), constraints.target, 2, equality=False)
-    )
+        yield block_pivoting(A, m, np.float64)
+    yield least_distance(A, m, refusal)
+    # cvxpy's multipliers are those of |v|, and ours those of |v|^2 / 2.
+    yield ((coef, dual * norm(coef)) for coef, dual in conic(A, m, 2, equality=False))
 
 
 @component("fit", "max_margin")

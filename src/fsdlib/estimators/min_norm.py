@@ -1,7 +1,8 @@
 """The minimum l_q-norm interpolant: argmin |b|_q subject to X b = y."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import starmap
 from typing import Annotated
 
@@ -12,18 +13,21 @@ from numpy.typing import ArrayLike
 
 from fsdlib.arrays import Array, labels_for, real_array
 from fsdlib.components import component
-from fsdlib.errors import InputError
+from fsdlib.errors import InfeasibleError, InputError
 from fsdlib.estimators.solvers.basis_pursuit import basis_pursuit
 from fsdlib.estimators.solvers.certificate import (
+    RESIDUAL,
     Candidates,
-    Constraints,
     Solution,
+    conjugate,
     first_certified,
     fit_dataset,
     norm,
 )
 from fsdlib.estimators.solvers.conic import conic
-from fsdlib.estimators.solvers.newton import newton
+from fsdlib.estimators.solvers.design import LARGE, Constraints, Design
+from fsdlib.estimators.solvers.newton import Direction, least_norm, newton
+from fsdlib.estimators.solvers.normal_equations import NormalEquations
 from fsdlib.estimators.solvers.row_space import RowSpace
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.linear import LinearProblem
@@ -42,33 +46,63 @@ def min_norm_interpolant(X: ArrayLike, y: ArrayLike, q: float = 2.0) -> Solution
     if not q >= 1:
         raise InputError(f"q must be at least 1, got {q}")
     constraints = Constraints(X, labels_for(X, y))
-    target, shares = constraints.target, constraints.shares
+    A, target, shares = constraints.A, constraints.target, constraints.shares
     if not target.any():
         return Solution(np.zeros(X.shape[1]), np.zeros(len(X)), 0.0, 0.0)
 
     def relative(miss: Array) -> float:
-        return norm(shares * miss) / norm(shares * target)
+        return float(norm(shares * miss) / norm(shares * target))
 
     def certify(coef: Array, dual: Array) -> Solution:
-        dual = dual / norm(constraints.combine(dual), np.inf if q == 1 else 1 + 1 / (q - 1))
+        dual = dual / norm(A.combine(dual), conjugate(q))
         gap = abs(1 - target @ dual / norm(coef, q))
-        return Solution(coef, dual, float(gap), relative(constraints.times(coef) - target))
+        return Solution(coef, dual, float(gap), relative(A.times(coef) - target))
 
-    def rounding(fit: Solution) -> float:
-        errors = constraints.rounding(fit.coef)
-        return max(relative(errors), float(np.abs(fit.dual) @ errors) / norm(fit.coef, q))
+    def rounding(fit: Solution) -> tuple[float, float]:
+        errors = A.rounding()
+        gap = norm(errors.combine(np.abs(fit.dual)), conjugate(q))
+        return gap, relative(errors.times(np.abs(fit.coef)))
 
-    fit = first_certified(_routes(constraints, q), certify, rounding)
+    fit = first_certified(_routes(A, target, q), certify, rounding)
     return replace(fit, coef=fit.coef * constraints.unit, dual=fit.dual / constraints.lengths)
 
 
-def _routes(constraints: Constraints, q: float) -> Iterator[Candidates]:
-    def solve(A: Array, y: Array) -> Candidates:
-        return basis_pursuit(A, y) if q == 1 else newton(A, y, q)
+def _routes(A: Design, y: Array, q: float) -> Iterator[Candidates]:
+    n, p = A.shape
+    # float32 cannot resolve the small entries of A'l when q is large.
+    if LARGE <= n <= p and q < 10:
+        yield _iterate(A, y, q, partial(NormalEquations, precision=np.float32), screen=True)
+    if n <= p:
+        yield _iterate(A, y, q, NormalEquations, screen=True)
+    space = RowSpace(A, y)
+    if space.miss > RESIDUAL:
+        raise InfeasibleError(
+            f"y cannot be interpolated: X has {n} rows but rank {space.rank}, and least squares "
+            f"misses y by {space.miss:.1e} of its length"
+        )
+    basis, target = space.orthonormalise()
+    if space.rank == p:
+        yield starmap(space.restore, _only_solution(basis, target, q))
+    surest = partial(NormalEquations, direct=True)
+    yield starmap(space.restore, _iterate(basis, target, q, surest, screen=False))
+    yield starmap(space.restore, conic(basis, target, q, equality=True))
 
-    space = RowSpace(constraints)
-    yield starmap(space.restore, solve(space.basis, space.target))
-    yield starmap(space.restore, conic(space.basis, space.target, q, equality=True))
+
+def _iterate(
+    A: Design, y: Array, q: float, equations: Callable[[Design], NormalEquations], *, screen: bool
+) -> Candidates:
+    if q == 1:
+        yield from basis_pursuit(A, y, equations, screen=screen)
+    elif q == 2:
+        yield from least_norm(equations(A), y)
+    else:
+        yield from newton(equations(A), y, q)
+
+
+def _only_solution(basis: Design, target: Array, q: float) -> Candidates:
+    """A square basis leaves one interpolant, and the dual is the one aligned with it."""
+    coef = basis.combine(target)
+    yield coef, basis.times(Direction(coef, q).image)
 
 
 def _refuse_bartlett(compressed: bool, q: float) -> None:

@@ -1,33 +1,132 @@
-"""min |v|_2 subject to A v >= m, by finding the support vectors."""
+"""min |v|_2 subject to A v >= m, by finding the support vectors.
+
+The solution is v = A' dual, where dual >= 0 is positive only on rows that hold with equality.
+"""
 
 import numpy as np
-from scipy.linalg import lstsq
+from numpy.typing import NDArray
+from scipy.linalg import qr
 from scipy.optimize import nnls
 
+from fsdlib.arrays import Array
 from fsdlib.errors import InfeasibleError
-from fsdlib.estimators.solvers.certificate import Candidates, Constraints, norm
-from fsdlib.estimators.solvers.normal_equations import Cholesky
+from fsdlib.estimators.solvers.certificate import RESIDUAL, Candidates, norm
+from fsdlib.estimators.solvers.cholesky import Cholesky
+from fsdlib.estimators.solvers.design import (
+    Design,
+    Indices,
+    column_lengths,
+    column_squares,
+    largest,
+)
+from fsdlib.estimators.solvers.row_space import RowSpace
+
+MAX_PIVOTS, MAX_ROUNDS = 40, 200
+# A margin counts as missed if it falls short by more than this part of the largest.
+SHORTFALL = 1e-11
 
 
-def block_pivoting(constraints: Constraints) -> Candidates:
-    m, scales = constraints.target, constraints.scales
-    gram = constraints.X @ constraints.X.T * scales * scales[:, None]
-    support = m > 0
-    for _ in range(30):
-        dual = np.zeros(len(m))
-        dual[support] = Cholesky(gram[support][:, support]).solve(m[support])
-        wrong = np.where(support, dual < 0, gram @ dual < m - 1e-12)
-        if not wrong.any():
-            yield constraints.combine(dual), dual
+def block_pivoting(A: Design, m: Array, precision: type) -> Candidates:
+    """Guess the support vectors, solve for them, and swap every wrong guess at once.
+
+    The Gram matrix is held in `precision`. Once it sees no wrong guess, A itself takes over. With
+    more rows than columns it is singular, and a fading ridge carries the guess to a regular part.
+    """
+    n, p = A.shape
+    gram, ridge = A.gram(precision), 0.3 if n > p else 0.0
+    support, refining, fewest, patience = m > 0, False, n + 1, 3
+    for _ in range(MAX_PIVOTS):
+        kept, dual = np.flatnonzero(support), np.zeros(n)
+        if not len(kept):
             return
-        support ^= wrong
+        factor = Cholesky(gram.take(kept, 0).take(kept, 1), ridge)
+        dual[kept] = factor.solve(m[kept])
+        wrong = _wrong(support, dual, m - gram @ dual.astype(precision))
+        refining |= not ridge and not wrong.any()
+        if refining:
+            coef, missed = _refine(A, m, kept, factor, dual)
+            wrong = _wrong(support, dual, missed)
+            if not wrong.any():
+                yield coef, dual
+                return
+        del factor
+        swaps = np.flatnonzero(wrong)
+        if ridge:
+            ridge = ridge / 2 if len(swaps) else 0.0
+        else:
+            fewest, patience = (len(swaps), 3) if len(swaps) < fewest else (fewest, patience - 1)
+        # Murty's rule: once the guesses stop improving, a single swap at a time cannot cycle.
+        support[swaps if patience >= 0 else swaps[-1]] ^= True
 
 
-def least_distance(constraints: Constraints, refusal: str) -> Candidates:
-    A, m = constraints.matrix(), constraints.target
-    u = nnls(np.vstack([A.T, m / m.max()]), np.r_[np.zeros(A.shape[1]), 1], maxiter=30 * len(m))[0]
-    if norm(u @ A) < 1e-12 * norm(u):
-        raise InfeasibleError(refusal)
-    coef, dual = lstsq(A[u > 0], m[u > 0])[0], np.zeros(len(m))
-    dual[u > 0] = lstsq(A[u > 0].T, coef)[0]
-    yield coef, dual
+def _wrong(support: NDArray[np.bool_], dual: Array, missed: Array) -> NDArray[np.bool_]:
+    return np.where(support, dual < 0, missed > SHORTFALL)
+
+
+def _refine(
+    A: Design, m: Array, kept: Indices, factor: Cholesky, dual: Array
+) -> tuple[Array, Array]:
+    """Improve `dual` in place, in float64. Gives v, and how far each margin is missed."""
+    coef, before = A.combine(dual), np.inf
+    while True:
+        missed = m - A.times(coef)
+        left = np.abs(missed[kept]).max()
+        if not RESIDUAL / 2 < left < before / 2:
+            return coef, missed
+        step = np.zeros(len(m))
+        step[kept] = factor.solve(missed[kept])
+        dual += step
+        coef, before = coef + A.combine(step), left
+
+
+def least_distance(A: Design, m: Array, refusal: str) -> Candidates:
+    """Solve for a few rows, add those whose margins are missed the most, and repeat.
+
+    This takes any shape and rank. A proof that no v exists raises `InfeasibleError(refusal)`.
+    """
+    n, p = A.shape
+    batch, before = 2 * p + 50, 0.0
+    rows = np.union1d(np.arange(0, n, max(n // batch, 1)), m.argmax())
+    for _ in range(MAX_ROUNDS):
+        support = rows[_support_vectors(A.rows(rows).matrix(), m[rows], refusal)]
+        space, dual = RowSpace(A.rows(support), m[support]), np.zeros(n)
+        basis, target = space.orthonormalise()
+        coef, dual[support] = space.restore(basis.combine(target), target)
+        yield coef, dual
+        if len(rows) == n or not norm(coef) > before:
+            return
+        rows, before = np.union1d(support, largest(m - A.times(coef), batch)), norm(coef)
+
+
+def _support_vectors(A: Array, m: Array, refusal: str) -> Indices:
+    """Lawson and Hanson's reduction to non-negative least squares.
+
+    The u >= 0 that minimises |A'u|^2 + (<m, u> - 1)^2 is a multiple of the dual, and |A'u| is
+    about 1/|v|. If A'u = 0, then u proves that no v exists (Farkas's lemma).
+    """
+    # With the longest columns first, Householder's reflections keep short ones to full accuracy.
+    A = A.take(np.argsort(-column_squares(A)), axis=1)
+    u = _multipliers(A, m)
+    if norm(u @ A) < 1e-4:
+        # Whether a v exists does not depend on the units of the columns.
+        balanced = A / column_lengths(A)
+        if _cancels(u, balanced) or _cancels(_multipliers(balanced, m), balanced):
+            raise InfeasibleError(refusal)
+        for _ in range(2):
+            u = _multipliers(A, m := m * norm(u @ A))
+    return np.flatnonzero(u)
+
+
+def _cancels(u: Array, A: Array) -> bool:
+    return norm(u @ A, np.inf) < 1e-13 * norm(u)
+
+
+def _multipliers(A: Array, m: Array) -> Array:
+    n, p = A.shape
+    # Only inner products of rows matter, and a square matrix has the same ones.
+    columns = qr(A.T, mode="raw", check_finite=False)[1] if p > n else A.T
+    goal = np.append(np.zeros(len(columns)), 1.0)
+    try:
+        return nnls(np.vstack([columns, m]), goal, maxiter=30 * n)[0]
+    except (RuntimeError, ValueError) as error:
+        raise np.linalg.LinAlgError(error) from None

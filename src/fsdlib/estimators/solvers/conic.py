@@ -5,19 +5,21 @@ from contextlib import suppress
 
 from fsdlib.arrays import Array
 from fsdlib.estimators.solvers.certificate import Candidates
+from fsdlib.estimators.solvers.design import Design
 
 # cvxpy needs about 100 times the memory of the design, and half a minute at this size.
 MAX_ENTRIES = 5_000_000
 
 
-def conic(A: Array, target: Array, q: float, *, equality: bool) -> Candidates:
+def conic(A: Design, target: Array, q: float, *, equality: bool) -> Candidates:
     """min |b|_q subject to A b = target, or to A b >= target."""
-    if A.size > MAX_ENTRIES:
+    if A.X.size > MAX_ENTRIES:
         return
     import cvxpy as cp
 
     coef = cp.Variable(A.shape[1])
-    constraint = target == A @ coef if equality else target <= A @ coef
+    fitted = A.matrix() @ coef
+    constraint = fitted == target if equality else fitted >= target
     length = cp.norm(coef, q) if q in (1, 2, float("inf")) else cp.pnorm(coef, q, approx=False)
     with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):
         cp.Problem(cp.Minimize(length), [constraint]).solve(

@@ -1,36 +1,105 @@
-"""The weighted normal equations A W A' d = g, which every step of every solver has to solve."""
+"""The weighted normal equations A W A' d = g, which each step towards an interpolant solves."""
+
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from fsdlib.arrays import Array
+from fsdlib.estimators.solvers.cholesky import Cholesky
+from fsdlib.estimators.solvers.design import LARGE, Design, Matrix, column_squares
+
+BLOCK_ENTRIES = 100_000
 
 
-class Cholesky:
-    """Solves with a positive definite matrix, in that matrix's precision. It is overwritten."""
+class NormalEquations:
+    """Solves A W A' d = g by conjugate gradients, on a copy of A in the given precision.
 
-    def __init__(self, matrix: Array) -> None:
-        (potrf,) = get_lapack_funcs(["potrf"], [matrix])
-        self.factor, failed = potrf(matrix.T, lower=True, clean=False, overwrite_a=True)
-        if failed:
-            raise np.linalg.LinAlgError("not positive definite")
-        (self.trsv,) = get_blas_funcs(["trsv"], [matrix])
+    The preconditioner keeps the heaviest columns and spreads the mass of the others over the
+    diagonal. If that proves too weak, or with `direct`, it keeps them all and is exact.
+    """
 
-    def solve(self, g: Array) -> Array:
-        half = self.trsv(self.factor, g, lower=True)
-        return self.trsv(self.factor, half, lower=True, trans=True, overwrite_x=True)
+    def __init__(self, A: Design, precision: type = np.float64, *, direct: bool = False) -> None:
+        self.A, self.matrix, self.single = A, A.matrix(precision), precision is np.float32
+        self.direct = direct or len(self.matrix) < LARGE
+        self.profile: Array | None = None
 
+    def times(self, coef: Array) -> Array:
+        return (self.matrix @ coef.astype(self.matrix.dtype, copy=False)).astype(float, copy=False)
 
-class Direct:
-    def __init__(self, A: Array) -> None:
-        self.A = A
+    def combine(self, dual: Array) -> Array:
+        return (dual.astype(self.matrix.dtype, copy=False) @ self.matrix).astype(float, copy=False)
+
+    @cached_property
+    def column_squares(self) -> Array:
+        return column_squares(self.matrix)
 
     def reweigh(self, weights: Array) -> None:
-        weighted = self.A * np.sqrt(weights)
-        gram = weighted @ weighted.T
-        gram.flat[:: len(gram) + 1] *= 1 + 1e-14
-        self.factor = Cholesky(gram)
+        """Set W, and rebuild the preconditioner unless the old one will do."""
+        self.weights = weights
+        if self.direct:
+            self.factor = Cholesky(_weighted_gram(self.matrix, weights))
+            return
+        n, mass = len(self.matrix), weights * self.column_squares
+        # A column is light if its mass is below what it and all lighter ones spread on each row.
+        ranked = np.sort(mass)
+        spreads = np.cumsum(ranked) / n
+        last = max(np.flatnonzero(ranked <= spreads).max(initial=0), len(mass) - 3 * n // 2)
+        profile = np.log1p(mass / spreads[last])
+        if self.profile is None or not np.sum(np.abs(profile - self.profile) ** 3) < 30:
+            heavy = np.flatnonzero(mass > ranked[last])
+            gram = _weighted_gram(self.matrix[:, heavy], weights[heavy])
+            self.factor, self.profile = (
+                Cholesky(gram, mass[mass <= ranked[last]].sum() / n),
+                profile,
+            )
 
-    def solve(self, g: Array) -> tuple[Array, Array]:
-        d = self.factor.solve(g)
-        return d, d @ self.A
+    def solve(self, g: Array, tolerance: float) -> tuple[Array, Array]:
+        """d and A'd, with a residual of at most `tolerance` times g's, if rounding allows."""
+        if not np.isfinite(g @ g):
+            raise np.linalg.LinAlgError("the iteration has diverged")
+        if (self.direct and not self.single) or not g.any():
+            d = self.factor.solve(g)
+            return d, self.combine(d)
+        d, dz, size = np.zeros(len(g)), np.zeros(len(self.weights)), np.sqrt(g @ g)
+        residual, direction, previous = g / size, d, 1.0
+        for _ in range(40):
+            guess = self.factor.solve(residual)
+            energy = float(residual @ guess)
+            direction, previous = guess + energy / previous * direction, energy
+            z = self.combine(direction)
+            weighted = self.weights * z
+            length = energy / (z @ weighted)
+            d, dz = d + length * direction, dz + length * z
+            residual -= length * self.times(weighted)
+            if residual @ residual <= tolerance**2:
+                return size * d, size * dz
+        if self.direct:
+            raise np.linalg.LinAlgError("conjugate gradients did not converge")
+        self.direct = True
+        self.reweigh(self.weights)
+        return self.solve(g, tolerance)
+
+    def project(self, coef: Array, y: Array, accuracy: float) -> tuple[Array, Array]:
+        """coef + W A'd and d, where d makes the first solve A b = y, by refinement in float64."""
+        d, before = np.zeros(len(y)), np.inf
+        while True:
+            miss = y - self.A.times(coef)
+            left = float(miss @ miss / (y @ y)) ** 0.5
+            if not accuracy < left < before / 4:
+                return coef, d
+            step, dz = self.solve(miss, max(0.7 * accuracy / left, 1e-5))
+            if self.single and left > 0.1:  # float32 would take so long a step out of the row space
+                dz = self.A.combine(step)
+            coef, d, before = coef + self.weights * dz, d + step, left
+
+
+def _weighted_gram(columns: Matrix, weights: Array) -> Matrix:
+    """A W A', a block of columns at a time, so that A is not copied."""
+    n, roots = len(columns), np.sqrt(weights).astype(columns.dtype)
+    width = max(BLOCK_ENTRIES // n, 3 * n // 2)
+    block = columns[:, :width] * roots[:width]
+    gram = block @ block.T
+    for start in range(width, len(roots), width):
+        block = columns[:, start : start + width] * roots[start : start + width]
+        gram += block @ block.T
+    return gram
