@@ -2,9 +2,12 @@
 
 import warnings
 
+import cvxpy as cp
 import numpy as np
+import piqp
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.optimize import minimize
+from sklearn.linear_model import lars_path
 
 GAP = 1e-8
 
@@ -71,9 +74,11 @@ def irls(X, y, q):
     return coef
 
 
-def lars(X, y):
-    from sklearn.linear_model import lars_path
+def cholesky(X, y):
+    return cho_solve(cho_factor(X @ X.T, check_finite=False), y) @ X
 
+
+def lars(X, y):
     scale = 1e6 / np.linalg.norm(y)  # it compares penalties to an absolute tolerance
     with warnings.catch_warnings(action="ignore"):
         path = lars_path(X, y * scale, method="lasso", max_iter=20 * len(y), return_path=False)
@@ -81,8 +86,6 @@ def lars(X, y):
 
 
 def piqp_dual(X, y):
-    import piqp
-
     solver = piqp.DenseSolver()
     solver.settings.eps_abs = 1e-9
     solver.settings.eps_duality_gap_rel = GAP
@@ -92,9 +95,16 @@ def piqp_dual(X, y):
     return (y * solver.result.x) @ X
 
 
-def cvxpy_min_norm(X, y, q):
-    import cvxpy as cp
+def piqp_primal(X, y):
+    (n, p), solver = X.shape, piqp.DenseSolver()
+    solver.settings.eps_duality_gap_rel = GAP
+    margins = {"G": np.asfortranarray(y[:, None] * X), "h_l": np.ones(n), "h_u": np.full(n, np.inf)}
+    solver.setup(np.eye(p, order="F"), np.zeros(p), **margins)
+    solver.solve()
+    return solver.result.x.copy()
 
+
+def cvxpy_min_norm(X, y, q):
     coef = cp.Variable(X.shape[1])
     with warnings.catch_warnings(action="ignore"):
         cp.Problem(cp.Minimize(cp.norm(coef, q)), [X @ coef == y]).solve()
@@ -102,8 +112,6 @@ def cvxpy_min_norm(X, y, q):
 
 
 def cvxpy_max_margin(X, y):
-    import cvxpy as cp
-
     coef = cp.Variable(X.shape[1])
     cp.Problem(cp.Minimize(cp.norm(coef)), [cp.multiply(y, X @ coef) >= 1]).solve()
     return coef.value

@@ -112,8 +112,12 @@ def _support_vectors(A: Array, m: Array, refusal: str) -> Indices:
         balanced = A / column_lengths(A)
         if _cancels(u, balanced) or _cancels(_multipliers(balanced, m), balanced):
             raise InfeasibleError(refusal)
+        # A long v drowns in rounding, so shrink the margins until it has length about 1.
         for _ in range(2):
-            u = _multipliers(A, m := m * norm(u @ A))
+            m = m * norm(u @ A)
+            u = _multipliers(A, m)
+    if not u.any():
+        raise np.linalg.LinAlgError("no support vector was found")
     return np.flatnonzero(u)
 
 
