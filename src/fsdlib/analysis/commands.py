@@ -76,7 +76,7 @@ def analyze(
 
     Example: fsd analyze examples/spectra.csv --target protein --out results/spectra
     """
-    from fsdlib.analysis.table_report import report_on_table  # type: ignore
+    from fsdlib.analysis.table_report import report_on_table
 
     answer = report_on_table(
         file,
@@ -100,7 +100,7 @@ def predict(
             "eigenvalue and, if you have them, multiplicity and signal."
         ),
     ],
-    n: Annotated[int, typer.Option("--n", "-n", min=1, help="The sample size.")],
+    n: Annotated[int, typer.Option("--n", "-n", min=2, help="The sample size.")],
     noise: Annotated[float, typer.Option(min=0, help="The noise's standard deviation.")],
     target_risk: Annotated[
         float | None, typer.Option(help="Also find the sample size that reaches this excess risk.")
@@ -132,9 +132,9 @@ def predict(
 ) -> None:
     """Predict the risk that a spectrum leads to, whether overfitting is benign, and the n needed.
 
-    Example: fsd predict examples/eigenvalues.csv --n 200 --noise 0.5 --target-risk 0.02
+    Example: fsd predict examples/eigenvalues.csv --n 200 --noise 0.5 --target-risk 0.002
     """
-    from fsdlib.analysis.spectrum_report import report_on_spectrum  # type: ignore
+    from fsdlib.analysis.spectrum_report import report_on_spectrum
 
     answer = report_on_spectrum(
         file,

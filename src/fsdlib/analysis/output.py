@@ -1,0 +1,78 @@
+"""What both commands share: progress, numbers in words, and the folder of results."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import xarray as xr
+from rich import progress
+from rich.console import Console
+
+from fsdlib.errors import InputError
+from fsdlib.figures.report import Section, report_page
+from fsdlib.files import write_text
+from fsdlib.pipeline.artifacts import write_artifact
+
+Item = TypeVar("Item")
+REPORT, RESULT, SUMMARY = "report.html", "result.nc", "summary.json"
+_METHODS = {"pcr": "PCR", "nesterov": "Nesterov", "nu_method": "nu-method"}
+
+
+def track(items: Sequence[Item], description: str) -> Iterable[Item]:
+    """A bar on a terminal's standard error, which goes away when the work is done."""
+    console = Console(stderr=True)
+    hidden = not console.is_terminal
+    return progress.track(items, description, console=console, transient=True, disable=hidden)
+
+
+def method_name(filter: Any) -> str:
+    return _METHODS.get(str(filter)) or str(filter).replace("_", " ")
+
+
+def figure(value: Any, digits: int = 3) -> str:
+    """A number to a few significant digits."""
+    number = float(f"{float(value):.{digits}g}")
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e7 else f"{number:.{digits}g}"
+
+
+def joined(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def check_folder(out: Path, source: Path, overwrite: bool, extra: Sequence[str] = ()) -> None:
+    """Refuse, before any work, to replace what is there."""
+    existing = next(folder for folder in (out, *out.parents) if folder.exists())
+    if not existing.is_dir():
+        raise InputError(f"--out must be a folder, but {existing} is a file")
+    for path in (out / name for name in (REPORT, RESULT, SUMMARY, *extra)):
+        if path.exists() and source.exists() and path.samefile(source):
+            raise InputError(f"the results would replace the input {source}; give another --out")
+        if (path.exists() or path.is_symlink()) and not overwrite:
+            raise InputError(f"{path} exists; give another --out, or --overwrite to replace it")
+
+
+def write_results(
+    out: Path,
+    title: str,
+    sections: list[Section],
+    result: xr.Dataset,
+    summary: dict[str, Any],
+    config: dict[str, Any],
+) -> None:
+    write_text(out / REPORT, report_page(title, sections))
+    write_artifact(result, out / RESULT, config)
+    write_text(out / SUMMARY, json.dumps(_strict(summary), indent=2, allow_nan=False) + "\n")
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no infinity or NaN, so they become "inf" and null."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_strict, value))
+    value = value.item() if isinstance(value, xr.DataArray | np.generic) else value
+    if isinstance(value, float) and not np.isfinite(value):
+        return None if np.isnan(value) else str(value)
+    return value

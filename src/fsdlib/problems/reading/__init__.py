@@ -1,0 +1,1 @@
+"""Reading the files of users, as people save them."""
