@@ -1,3 +1,11 @@
+from .bounds.kernel_rate import kernel_ridge_rate as kernel_ridge_rate
+from .bounds.prediction import predict_risk as predict_risk
+from .bounds.questions import balance_dimension as balance_dimension
+from .bounds.questions import best_t as best_t
+from .bounds.questions import compare_filters as compare_filters
+from .bounds.questions import effective_ranks as effective_ranks
+from .bounds.questions import overfitting_trend as overfitting_trend
+from .bounds.questions import sample_size_for as sample_size_for
 from .bounds.spectral_rate import spectral_rate as spectral_rate
 from .decomposition.split import best_split as best_split
 from .decomposition.split import decompose as decompose
@@ -5,6 +13,14 @@ from .decomposition.split import estimation_dimension as estimation_dimension
 from .errors import ConvergenceError as ConvergenceError
 from .errors import InfeasibleError as InfeasibleError
 from .errors import InputError as InputError
+from .estimators.kernel import kernel_path as kernel_path
+from .estimators.max_margin import max_margin as max_margin
+from .estimators.min_norm import min_norm_interpolant as min_norm_interpolant
+from .estimators.scikit import KernelSpectralRegressor as KernelSpectralRegressor
+from .estimators.scikit import MaxMarginClassifier as MaxMarginClassifier
+from .estimators.scikit import MinNormRegressor as MinNormRegressor
+from .estimators.scikit import SpectralRegressor as SpectralRegressor
+from .estimators.scikit import SpectralRegressorCV as SpectralRegressorCV
 from .estimators.spectral import spectral_path as spectral_path
 from .filters import PCR as PCR
 from .filters import Filter as Filter
