@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -212,7 +213,7 @@ def _figure_request(
     block = experiment.block or experiment.replicates
     shown = {key: value for key, value in content.items() if key != "block"}
     return {
-        "key": digest([name, shown, resolver.files, keys, _code(sources)]),
+        "key": digest([name, json.dumps(shown), resolver.files, keys, _code(sources)]),
         "experiment": name,
         "stage": "figure",
         "seed": seed,

@@ -19,10 +19,10 @@ Labels = Mapping[str, Any]
 
 
 def axis_labels(labels: list[Any]) -> np.ndarray:
-    """The coordinate of a sweep axis: numbers if all its labels are, and text otherwise."""
+    """The coordinate of a sweep axis: rising numbers if all its labels are numbers, or text."""
     distinct = list(dict.fromkeys(labels))
     numeric = all(type(label) in (int, float) for label in distinct)
-    return np.array(distinct if numeric else [str(label) for label in distinct])
+    return np.array(sorted(distinct) if numeric else [str(label) for label in distinct])
 
 
 def _position(axis: np.ndarray, label: Any) -> int:

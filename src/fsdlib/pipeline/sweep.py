@@ -31,6 +31,7 @@ def _assign(holder: Any, path: str, value: Any) -> None:
         known = [name for name in holder if f"{path}.".startswith(f"{name}.")]
         key = max(known, key=lambda name: len(str(name)), default=path.partition(".")[0])
         rest = path[len(str(key)) + 1 :]
+        key = key if known else retyped(key, from_text=True)
         if rest and key not in holder:
             raise InputError(f"there is no '{key}' to change: {choices(key, holder)}")
     else:
