@@ -14,8 +14,11 @@ from fsdlib.quadrature import Complex, gauss_panels
 
 MAX_PANELS = 400
 GROWTH_ALLOWED = 10.0
+# The share of the safe height that is used: at the limit a filter is large and oscillates fast.
+HEADROOM = 0.7
 PANEL_OVER_CLEARANCE = 1.4
 SHORTEST_AT_A_CUT = 1e-5
+LOWERINGS = 2 ** np.linspace(-12, 0, 25)
 
 # The largest |psi_t(z)| over the values of t, at each z.
 Size = Callable[[Complex], Array]
@@ -46,18 +49,21 @@ def around_spectrum(support: Support, t_max: float, size: Size, slope: float) ->
     start = support.low / 2 if support.low * t_max > 1 else -min(0.5 / t_max, support.high / 4)
     on_axis = np.linspace(0, support.high, 50)
     allowed = GROWTH_ALLOWED * max(1, size(on_axis.astype(complex)).max())
-    stops = support.high * (1 + 2.0 ** -np.arange(1, 25))
+    stops = support.high * (1 + 2.0 ** -np.arange(2, 25))
     stop = stops[np.argmax(np.append(size(stops.astype(complex))[:-1] <= allowed, True))]
     doublings = int(np.ceil(np.log2((stop - start) / abs(start))))
     reach = (stop - start) * 2.0 ** np.arange(-doublings, 1)
-    slopes, live = np.full(len(reach), slope), np.arange(len(reach))
-    while len(live) and slopes.min() > 1e-9:
-        live = live[~(size(start + reach[live] * (1 + 1j * slopes[live])) <= allowed)]
-        slopes[live] /= 2
-    # Keep clear of the limit, which a straight panel between two safe corners could cross.
-    slopes[slopes < slope] /= 2
-    slopes[1:] = np.minimum(slopes[1:], slopes[:-1])
-    corners = np.concatenate([[start], start + reach * (1 + 1j * slopes), [stop]])
+    slopes = np.full(len(reach), slope)
+    too_high = ~(size(start + reach * (1 + 1j * slope / HEADROOM)) <= allowed)
+    if too_high.any():
+        tries = slope * LOWERINGS
+        z = start + reach[too_high, None] * (1 + 1j * tries)
+        safe = np.logical_and.accumulate(size(z.ravel()).reshape(z.shape) <= allowed, axis=1)
+        slopes[too_high] = HEADROOM * tries[np.maximum(safe.sum(axis=1) - 1, 0)]
+        slopes[1:] = np.minimum(slopes[1:], slopes[:-1])
+    corners = start + reach * (1 + 1j * slopes)
+    rise = [start + 0.5j * corners[0].imag] if slopes[0] < 1 else []
+    corners = np.concatenate([[start], rise, corners, [stop]])
     return _refined(corners, support, shortest=0)
 
 
@@ -76,6 +82,8 @@ def _refined(edges: Complex, support: Support, shortest: float) -> Complex:
     while len(edges) <= MAX_PANELS:
         middle, length = (edges[1:] + edges[:-1]) / 2, np.abs(np.diff(edges))
         longest = np.maximum(PANEL_OVER_CLEARANCE * support.clearance(middle), shortest)
+        # A low contour means that the filter oscillates on the scale of its height.
+        longest = np.minimum(longest, 2 * np.maximum(edges[1:].imag, edges[:-1].imag))
         split = np.flatnonzero(length > longest)
         if not len(split):
             return edges

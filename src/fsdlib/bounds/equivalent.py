@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -19,7 +20,7 @@ from fsdlib.problems.modes import Modes
 from fsdlib.quadrature import Complex
 
 NODES_PER_BIN = 14
-TABLE_ENTRIES = 100_000
+TABLE_ENTRIES = 50_000
 NEWTON_STEPS = 200
 SMALLEST = 1e-300
 _NODES = chebyshev.chebpts1(NODES_PER_BIN)
@@ -73,7 +74,7 @@ class Equivalent:
         """Weighted sums of the rows of a table over each part, shape (parts, rows)."""
         return np.array([table[:, part] @ weights[part] for part in self.parts])
 
-    def sums(self, kappa: NDArray) -> tuple[NDArray, NDArray]:
+    def sums(self, kappa: Array) -> tuple[Array, Array]:
         """(1/n) Tr of R and of R^2, for R = Sigma (Sigma + kappa)^-1."""
         first, second = np.empty_like(kappa), np.empty_like(kappa)
         for rows in pieces(len(kappa), len(self.sigma)):
@@ -117,52 +118,77 @@ class Equivalent:
         return float((self.shift + half * (self.sums(half)[0] - 1))[0])
 
     def kappa(self, z: Complex) -> Complex:
-        """kappa at points of the upper half-plane, followed down from where it is easy to find."""
-        height = np.abs(z)
-        start = z.real + 1j * height
-        ladder = np.geomspace(height.min() / 2, height.max() * 2, 24)
-        kappa = np.interp(height, ladder, self.ridge_kappa(ladder) - ladder) - start
+        """kappa in the upper half-plane, where each row of `z` holds points near one another."""
+        # Follow the middle of each row down from a height where it is easy to find.
+        middle = z[:, z.shape[1] // 2]
+        height = np.abs(middle)
+        kappa = self.ridge_kappa(height) - height - (middle.real + 1j * height)
         live = np.arange(len(z))
         while len(live):
-            kappa[live] = self._newton(z.real[live] + 1j * height[live], kappa[live])
-            live = np.flatnonzero(height > z.imag)
-            height = np.maximum(height / 4, z.imag)
-        return kappa
+            kappa[live] = self._newton(middle.real[live] + 1j * height[live], kappa[live], 1e-3)
+            live = np.flatnonzero(height > middle.imag)
+            height = np.maximum(height / 4, middle.imag)
+        guess = (kappa + middle)[:, None] - z
+        return self._newton(z.ravel(), guess.ravel(), 1e-8)
 
-    def _newton(self, z: Complex, kappa: Complex) -> Complex:
+    def _newton(self, z: Complex, kappa: Complex, last_step: float) -> Complex:
         live = np.arange(len(z))
         for _ in range(NEWTON_STEPS):
             now = kappa[live]
-            first, second = self.sums(now)
+            first, second = self._complex_sums(now)
             mapped = now * first + self.shift - z[live]
             stepped = now + (mapped - now) / (1 - second)
             # The root lies in the lower half-plane, which the fixed-point step cannot leave.
             inside = stepped.imag < 0
             kappa[live] = np.where(inside, stepped, mapped)
-            live = live[~inside | ~(np.abs(stepped - now) <= 1e-9 * np.abs(now))]
+            step_or_rounding = np.minimum(np.abs(stepped - now), 1e7 * np.abs(mapped - now))
+            live = live[~(inside & (step_or_rounding <= last_step * np.abs(now)))]
             if not len(live):
                 return kappa
         raise ConvergenceError("the equation for kappa was not solved along the contour")
 
+    def _complex_sums(self, kappa: Complex) -> tuple[Complex, Complex]:
+        """`sums` in real arithmetic, which is several times faster than complex division."""
+        first, second = np.empty_like(kappa), np.empty_like(kappa)
+        for rows in pieces(len(kappa), 4 * len(self.sigma)):
+            across, up = self.sigma + kappa.real[rows, None], kappa.imag[rows]
+            scale = self.sigma / (across * across + (up * up)[:, None])
+            across *= scale
+            first[rows] = across @ self.load - 1j * up * (scale @ self.load)
+            squares = (across * across) @ self.load - up * up * ((scale * scale) @ self.load)
+            second[rows] = squares - 2j * up * ((across * scale) @ self.load)
+        return first, second
 
-def upper_edges(modes: Modes, n: int) -> tuple[float, float]:
-    """Where the top eigenvalue of X'X/n lies, and where the equivalent's spectrum ends.
 
-    They differ for a lone spike, which the equivalent spreads over the range of its fluctuation.
+class Top(NamedTuple):
+    """The top eigenvalue of X'X/n: its mean, its deviation, and the end of the equivalent's range.
+
+    A lone spike fluctuates, and the equivalent spreads it out; the edge of a bulk hardly moves.
     """
+
+    mean: float
+    deviation: float
+    edge: float
+
+
+def top_eigenvalue(modes: Modes, n: int) -> Top:
     sigma = modes.variance / modes.variance[0]
     mass, shift = modes.multiplicity * sigma / n, modes.truncated_trace / modes.variance[0] / n
+    mass[0], depth = mass[0] - 1 / n, 1 - sigma
 
-    def lowest(without: float) -> float:
+    def lowest(own: float) -> tuple[float, float]:
         # z(u) = u + (u/n) Tr Sigma (u - Sigma)^-1 is convex above 1, so bisect on its slope.
-        low, high = 1e-9, 2 * np.sqrt(mass @ sigma)
+        def slope(above: float) -> float:
+            return 1 - mass @ (sigma / (depth + above) ** 2) - own / above**2
+
+        low, high = 1e-9, 2 * np.sqrt(mass @ sigma + 1 / n)
         while high > 1.05 * low:
             middle = np.sqrt(low * high)
-            slope = 1 - mass @ (sigma / (1 - sigma + middle) ** 2) + without / middle**2
-            low, high = (low, middle) if slope > 0 else (middle, high)
-        return float((1 + high) * (1 + mass @ (1 / (1 - sigma + high)) - without / high) + shift)
+            low, high = (low, middle) if slope(middle) > 0 else (middle, high)
+        return (1 + high) * (1 + mass @ (1 / (depth + high)) + own / high) + shift, slope(high)
 
-    return lowest(without=(1 - 1e-9) / n), lowest(without=0)
+    mean, slope = lowest(own=0)
+    return Top(mean, np.sqrt(2 * slope / n), lowest(own=1 / n)[0])
 
 
 def _thinned(table: Array) -> Array:

@@ -10,13 +10,14 @@ from fsdlib.bounds.truncation import TRUNCATION_LIMIT, continued
 from fsdlib.components import Grid, Index, component
 from fsdlib.decomposition.split import LONG_NAMES
 from fsdlib.errors import InputError
-from fsdlib.filters import Filter, Filters, Ridge, as_filters, is_several
+from fsdlib.filters import PCR, Filter, Filters, Ridge, as_filters, is_several
 from fsdlib.labelled import dataset, variable
 from fsdlib.problems.base import Problem
 from fsdlib.problems.laws import Gaussian, Rademacher
 
 # The range in which predictions were compared with simulation.
-LEAST_N = 20
+LEAST_N, LEAST_N_PCR = 20, 100
+CUT_LIMIT = 0.3
 NEXT_TERM_LIMIT = {False: 0.03, True: 0.25}
 LOAD_LIMIT_OTHER_FEATURES = 0.1
 
@@ -102,10 +103,27 @@ def _validated(
     limit = NEXT_TERM_LIMIT[predictor.finite_size and isinstance(design, Gaussian)]
     holds = (np.abs(next_term) <= limit) & np.isfinite(risk) & (model.n >= LEAST_N)
     holds &= (risk > 100 * predictor.floor) | np.isinf(t) | (type(filter) is Ridge)
+    if isinstance(filter, PCR):
+        holds &= (model.n >= LEAST_N_PCR) & ~_cut_meets_signal(predictor, filter.b / t, risk)
     if not isinstance(design, Gaussian | Rademacher):
         kappa = model.ridge_kappa(1 / (t * predictor.unit))
         holds &= model.sums(kappa)[1] <= LOAD_LIMIT_OTHER_FEATURES
     return holds
+
+
+def _cut_meets_signal(predictor: Predictor, cut: Array, risk: Array) -> NDArray[np.bool_]:
+    """Whether the risk hangs on the side of PCR's cut on which one sample eigenvalue falls.
+
+    That eigenvalue is about normal, where the equivalent has a semicircle of half the variance.
+    """
+    modes, model = predictor.modes, predictor.model
+    each = modes.energy / modes.multiplicity
+    strongest = np.argpartition(-each, min(200, len(each)) - 1)[:200]
+    sigma = np.maximum(modes.variance[strongest] / predictor.unit, 1e-100)
+    lifted = model.ridge_kappa(sigma) - sigma * (1 + 0.5 / model.n)
+    score = (cut[:, None] / predictor.unit - sigma - lifted) / (sigma * np.sqrt(2 / model.n))
+    at_stake = each[strongest] * np.exp(-(np.clip(score, -40, 40) ** 2) / 2)
+    return at_stake.max(axis=1, initial=0) > CUT_LIMIT * risk
 
 
 def _truncation_effect(predictor: Predictor, t: Array) -> Array:

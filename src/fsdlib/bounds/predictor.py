@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 
 from fsdlib.arrays import Array
 from fsdlib.bounds import contours
-from fsdlib.bounds.equivalent import Equivalent, upper_edges
+from fsdlib.bounds.equivalent import Equivalent, Top, top_eigenvalue
 from fsdlib.bounds.resolvents import Nodes, ridge_terms
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.filters import PCR, Filter, Ridge
+from fsdlib.filters import PCR, Filter, Iterative, Ridge
 from fsdlib.problems.modes import Modes
 from fsdlib.quadrature import Complex
 
@@ -19,6 +20,10 @@ SLOPES = (1.0, 0.25, 0.06)
 TOLERANCE = 1e-6
 # A bias below this share of the signal's energy is lost in rounding.
 BIAS_FLOOR = 1e-16
+NEXT_TERM_SLACK = np.array([1, 1000])[:, None, None]  # that term needs only three digits
+BATCH = 200  # values of t that share a contour
+FEW_STEPS = 30
+QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 9) for i in range(9)])
 NO_CUTS = np.empty(0)
 
 
@@ -38,12 +43,12 @@ class Predictor:
         self.floor = BIAS_FLOOR * modes.energy.sum()
 
     @cached_property
-    def _upper_edges(self) -> tuple[float, float]:
-        return upper_edges(self.modes, self.model.n)
+    def _top(self) -> Top:
+        return top_eigenvalue(self.modes, self.model.n)
 
     @cached_property
     def support(self) -> contours.Support:
-        return contours.Support(self.model.gap, self._upper_edges[1])
+        return contours.Support(self.model.gap, self._top.edge)
 
     def risk(self, filter: Filter, t: Array) -> tuple[Array, Array]:
         """The risk at each t, and the variance in it."""
@@ -61,7 +66,8 @@ class Predictor:
             cuts = filter.b / (t[~closed] * self.unit)
             terms[..., ~closed] = np.concatenate([self._pcr(cut) for cut in cuts], axis=-1)
         else:
-            terms[..., ~closed] = self._analytic(filter, t[~closed])
+            for batch in np.split(np.flatnonzero(~closed), range(BATCH, (~closed).sum(), BATCH)):
+                terms[..., batch] = self._analytic(filter, t[batch])
         return terms
 
     def combine(self, terms: Array) -> tuple[Array, Array]:
@@ -103,31 +109,49 @@ class Predictor:
 
         def integrate(order: int, first: bool) -> Array:
             z, w = contours.rule(below, order)
-            kappa = model.kappa(z)
+            kappa = model.kappa(z.reshape(-1, order))
             bias = Nodes(model, z, kappa).bias((w * kappa / z)[None], next_order=False)
             z, w = contours.rule(above, order)
-            variance = Nodes(model, z, model.kappa(z)).variance((w / z / z)[None])
+            variance = Nodes(model, z, model.kappa(z.reshape(-1, order))).variance(
+                (w / z / z)[None]
+            )
             return np.array([bias, variance * [[[1]], [[0]]]])
 
         return self._confirmed(integrate, f"pcr at b/t = {cut * self.unit:.4g}")
 
+    def _variants(self, filter: Filter, t: Array) -> tuple[list[tuple[Filter, Array]], Array]:
+        """The filter as the fit would set it up, by group of t, and the weights that average them.
+
+        The default step follows the sample's top eigenvalue. Where the steps are few, their number
+        then varies from draw to draw, and the risk with it.
+        """
+        top = self._top
+        # At a tiny n the fit's step is too bold for the equivalent's wider spectrum.
+        tops = self.unit * np.maximum(top.mean + top.deviation * QUANTILES, top.edge / 1.6)
+        typical = filter.for_spectrum(tops[len(tops) // 2])
+        few = np.zeros(len(t), bool)
+        if isinstance(typical, Iterative) and typical != filter:
+            few = typical.schedule(t)[0] <= FEW_STEPS
+        variants = [(typical, t[~few]), *((filter.for_spectrum(one), t[few]) for one in tops)]
+        rows = np.concatenate([np.flatnonzero(~few), *[np.flatnonzero(few)] * len(tops)])
+        weights = (rows[:, None] == np.arange(len(t))) / np.where(few, len(tops), 1)
+        return [(one, times) for one, times in variants if len(times)], weights
+
     def _analytic(self, filter: Filter, t: Array) -> Array:
         model, unit = self.model, self.unit
-        top, edge = self._upper_edges
-        # The fit takes its step from the sample's top eigenvalue; at a tiny n that is too bold
-        # for the equivalent's wider spectrum.
-        filter = filter.for_spectrum(unit * max(top, edge / 1.6))
+        variants, average = self._variants(filter, t)
 
         def tables(z: Complex) -> tuple[Complex, Complex]:
-            gains = filter.gains(z * unit, t) * unit
-            plain = type(filter).psi is Filter.psi  # then a second call would repeat the work
-            return gains, 1 - z * gains if plain else filter.residuals(z * unit, t)
+            gains = np.vstack([one.gains(z * unit, times) for one, times in variants]) * unit
+            if type(filter).psi is Filter.psi:  # a second call would repeat the work
+                return gains, 1 - z * gains
+            return gains, np.vstack([one.residuals(z * unit, times) for one, times in variants])
 
         edges = self._contour(filter, t.max() * unit, tables)
 
         def integrate(order: int, first: bool) -> Array:
             z, w = contours.rule(edges, order)
-            kappa, (phi, psi) = model.kappa(z), tables(z)
+            kappa, (phi, psi) = model.kappa(z.reshape(-1, order)), tables(z)
             c, weights = w * psi * kappa / z, w * phi**2
             if edges[0].real > 0 and model.kappa_zero > 0:
                 # The null space lies outside the contour. It is one node, which the mirror doubles.
@@ -137,7 +161,7 @@ class Predictor:
             nodes = Nodes(model, z, kappa)
             return np.array([nodes.bias(c, first or self.finite_size), nodes.variance(weights)])
 
-        return self._confirmed(integrate, f"{filter.name} up to t = {t.max():g}")
+        return self._confirmed(integrate, f"{filter.name} up to t = {t.max():g}") @ average
 
     def _contour(
         self, filter: Filter, t_max: float, tables: Callable[[Complex], tuple[Complex, Complex]]
@@ -184,7 +208,8 @@ class Predictor:
                 allowed = (allowed + np.array([[self.floor], [1e-12 / self.model.n]]))[
                     :, None, None
                 ]
-                if (np.abs(fine - coarse) <= allowed).all() and (fine >= -allowed)[:, 0].all():
+                agree = np.abs(fine - coarse) <= allowed * NEXT_TERM_SLACK
+                if agree.all() and (fine >= -allowed)[:, 0].all():
                     return fine
                 coarse = fine
         raise ConvergenceError(f"the contour integral for {what} did not converge")

@@ -68,6 +68,11 @@ class Nodes:
                     self.signals[power, :, rows] = model.by_part(powered, model.energy)
                     self.squares[power, :, rows] = model.by_part(powered * resolvent, model.energy)
                     powered = powered * ratio
+        self._upper = kappa, z, self.loads, self.signals
+        self._all_round = [
+            np.concatenate([values, values.conj()], -1)[..., None, :] for values in self._upper
+        ]
+        self._rooms_and_skews = 1 - self._all_round[2][2:4].sum(axis=1)
 
     def variance(self, weights: Complex) -> Array:
         """`weights` is w phi^2, shape (len(t), nodes)."""
@@ -85,7 +90,7 @@ class Nodes:
                 mean = 2 * (c @ (1 / (self.kappa[:, None] + sigma[rows]))).real
                 bias[0, index] += mean**2 @ energy[rows]
         mirrored = np.hstack([c, c.conj()]).T
-        for rows in pieces(count, 8 * count * len(model.parts)):
+        for rows in pieces(count, (8 if next_order else 2) * count * len(model.parts)):
             for order, kernel in enumerate(self._kernels(rows, next_order)):
                 bias[order] += 2 * np.sum(c.T[rows] * (kernel @ mirrored), axis=-2).real
         return bias
@@ -96,22 +101,19 @@ class Nodes:
         Partial fractions turn each sum over the spectrum into a divided difference in kappa.
         """
 
-        def sides(values: Complex) -> tuple[Complex, Complex]:
-            return values[..., rows, None], np.concatenate([values, values.conj()], -1)[
-                ..., None, :
-            ]
-
-        (ka, kb), (za, zb), (la, lb) = sides(self.kappa), sides(self.z), sides(self.loads)
-        (sa, sb), squares = sides(self.signals), self.squares[..., rows]
-        same = np.nonzero(ka == kb)
-        inverse = 1 / np.where(ka == kb, 1, ka - kb)
+        ka, za, la, sa = (values[..., rows, None] for values in self._upper)
+        kb, zb, lb, sb = self._all_round
+        squares = self.squares[..., rows]
+        equal = ka == kb
+        same = np.nonzero(equal)
+        inverse = 1 / np.where(equal, 1, ka - kb)
 
         def divided(difference: Complex, limit: Complex) -> Complex:
             quotient = difference * inverse
             quotient[..., same[0], same[1]] = limit[..., same[0]]
             return quotient
 
-        rooms, skews = ((1 - la[i].sum(axis=0), 1 - lb[i].sum(axis=0)) for i in (2, 3))
+        rooms, skews = ((row[:, rows].T, row) for row in self._rooms_and_skews)
         room = divided(zb - za, rooms[0][:, 0])
         load: Moments = {(i, 0): la[i] for i in (1, 2, 3)} | {(0, j): lb[j] for j in (1, 2, 3)}
         for i, j in ORDERS if next_order else ORDERS[:1]:

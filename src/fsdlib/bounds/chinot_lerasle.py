@@ -1,0 +1,116 @@
+"""Chinot and Lerasle's bounds for the minimum l2 interpolator, which hold for any noise vector.
+
+Their r_k is the sum of lambda_i over i >= k, so their k* is the first index of the tail.
+"""
+
+from bisect import bisect_left
+
+import numpy as np
+import xarray as xr
+
+from fsdlib.arrays import Array, finite_array, positive, whole
+from fsdlib.bounds.ranks import flat_tail_start, tail_trace
+from fsdlib.components import GridFromZero, Positive, component
+from fsdlib.errors import InputError
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.modes import Modes
+
+
+@component("bounds")
+def l2_interpolator_bounds(
+    problem: LinearProblem,
+    n: int,
+    noise_norm: GridFromZero | None = None,
+    c0: Positive = 2.0,
+    eta: Positive = 0.5,
+    gamma: Positive = 0.5,
+    c3_upper: Positive = 2**0.5,
+    c3_lower: Positive = 1.0,
+) -> xr.Dataset:
+    """Theorem 1 and Corollaries 1 and 2 at each Euclidean norm of the noise vector.
+
+    `noise_norm` defaults to noise_std sqrt(n). `upper` and `lower` bound the error, `rho` bounds
+    the Euclidean distance to beta*, and the corollaries bound the risk up to constants. The lower
+    bounds need noise that is independent of the design. `admissible` is k* <= c n, with c = eta/2.
+
+    `corollary_2` divides by max(n, k-bar), as its proof does. The paper prints min(n, k-bar),
+    which is kept as `corollary_2_printed` and is false once k-bar is far above n.
+    """
+    if not isinstance(problem, LinearProblem):
+        raise InputError(f"problem must be a LinearProblem, got a {type(problem).__name__}")
+    modes, n = problem.modes, whole("n", n)
+    c0, eta, gamma = positive("c0", c0), positive("eta", eta), positive("gamma", gamma)
+    given = modes.noise_std * np.sqrt(n) if noise_norm is None else noise_norm
+    xi = np.atleast_1d(finite_array("noise_norm", given, ndim=(0, 1)))
+    positive("noise_norm", xi.min(), or_zero=True)
+    beta, cn = np.linalg.norm(problem.leading_signal), np.ceil(eta * n / 2)
+
+    k_star = flat_tail_start(modes, n, c0) + 1
+    r_kstar, r_cn = tail_trace(modes, [k_star - 1, cn - 1])
+    r_star = _r_star(modes, eta * n)
+    if k_star < np.inf:
+        k_bar = _k_bar(modes, int(k_star), gamma / 2 * r_kstar)
+        rho = beta + 4 * xi / np.sqrt(r_kstar)
+        r_bar = np.array([_r_bar(modes, *pair) for pair in zip(rho, gamma * xi**2, strict=True)])
+        localised = rho * r_star
+    else:  # no flat tail, so nothing is claimed
+        k_bar, r_bar = modes.p + 1, np.zeros_like(xi)
+        rho = localised = np.full_like(xi, np.inf)
+    per_sample = xi / np.sqrt(n)
+    upper = np.maximum(localised, positive("c3_upper", c3_upper) * per_sample)
+    lower = np.minimum(r_bar, positive("c3_lower", c3_lower) * per_sample)
+    snr = np.divide(beta**2, xi**2, out=np.full_like(xi, np.inf if beta else 0), where=xi > 0)
+
+    scalars = {
+        "k_star": (k_star, "first index k* of the flat tail, (3)"),
+        "k_bar": (k_bar, "index at which all but gamma/2 of that tail is spent, (6)"),
+        "r_kstar": (r_kstar, "trace from k* on"),
+        "r_cn": (r_cn, "trace from c n on"),
+        "r_star": (r_star, "complexity r*, (4)"),
+        "admissible": (k_star <= eta * n / 2, "whether k* <= c n"),
+    }
+    curves = {
+        "rho": (rho, "bound on the Euclidean error, (3)"),
+        "r_bar": (r_bar, "complexity r-bar, (5)"),
+        "upper": (upper, "upper bound of Theorem 1 on the error"),
+        "lower": (lower, "lower bound of Theorem 1 on the error"),
+        "corollary_1": (np.maximum(beta**2 * r_cn, xi**2) / n, "upper bound on the risk"),
+        "corollary_2": (xi**2 / max(n, k_bar), "lower bound on the risk, corrected"),
+        "corollary_2_printed": (xi**2 / min(n, k_bar), "lower bound on the risk, as printed"),
+        "snr": (snr, "|beta*|^2/|xi|^2"),
+        "low_snr": (beta**2 * r_kstar <= xi**2, "whether Corollary 2 applies: SNR <= 1/r_k*"),
+    }
+    result = dataset(
+        {name: variable(*entry) for name, entry in scalars.items()}
+        | {name: variable(*entry, "noise_norm") for name, entry in curves.items()},
+        noise_norm=xi,
+    )
+    return result.isel(noise_norm=0, drop=True) if noise_norm is None else result
+
+
+# Both complexities involve sum_i min(lambda_i, r^2), which is the least over k of k r^2 + r_{k+1}.
+# Within a group of equal eigenvalues that is linear in k, so only the groups' edges matter.
+
+
+def _r_star(modes: Modes, budget: float) -> float:
+    if modes.count_above(0) <= budget:
+        return 0.0
+    k = modes.edges[modes.edges < budget]
+    return float(np.sqrt(np.min(tail_trace(modes, k) / (budget - k))))
+
+
+def _r_bar(modes: Modes, rho: float, budget: float) -> float:
+    if budget == 0:
+        return 0.0
+    if rho**2 * modes.trace <= budget:
+        return np.inf
+    k: Array = modes.edges[1:]
+    return float(np.sqrt(np.max((budget - rho**2 * tail_trace(modes, k)) / k)))
+
+
+def _k_bar(modes: Modes, k_star: int, left: float) -> int:
+    beyond, later = tail_trace(modes, modes.edges), range(k_star, int(modes.p) + 1)
+    return k_star + bisect_left(
+        later, True, key=lambda k: float(np.interp(k - 1, modes.edges, beyond)) <= left
+    )

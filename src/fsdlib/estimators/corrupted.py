@@ -1,0 +1,70 @@
+"""The minimum l2 interpolator under noise of a given norm and any direction."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, get_args
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.arrays import Array, finite_array
+from fsdlib.components import GridFromZero, component
+from fsdlib.errors import InputError, choices
+from fsdlib.labelled import dataset, variable
+from fsdlib.linalg import factorize
+from fsdlib.problems.linear import LinearProblem
+
+Corruption = Literal["constant", "gaussian", "cauchy", "adversarial"]
+CORRUPTIONS = get_args(Corruption)
+
+
+@component("fit")
+def corrupted_interpolant(
+    problem: LinearProblem,
+    X: ArrayLike,
+    noise_norm: GridFromZero,
+    corruption: Sequence[Corruption] = CORRUPTIONS,
+    rng: Any = None,
+) -> xr.Dataset:
+    """Minimum-norm least squares on X beta* + xi, for each kind and each Euclidean norm of xi.
+
+    xi replaces the problem's own noise. It is constant, or Gaussian or Cauchy and then rescaled.
+    The adversary sees X, takes the direction that the estimator amplifies most, and signs it so
+    that it adds to the bias. `rng` is a seed or a generator.
+    """
+    X, rng = finite_array("X", X, ndim=2), np.random.default_rng(rng)
+    norms = np.atleast_1d(finite_array("noise_norm", noise_norm, ndim=(0, 1)))
+    if norms.min() < 0:
+        raise InputError(f"noise_norm must be at least 0, got {norms.min():g}")
+    kinds = [corruption] if isinstance(corruption, str) else list(corruption)
+    for kind in set(kinds) - set(CORRUPTIONS):
+        raise InputError(f"corruption '{kind}' is unknown: {choices(kind, CORRUPTIONS)}")
+    (n, width), factors = X.shape, factorize(X, np.inf)
+    sigma, beta = problem.columns(width)
+
+    def interpolate(labels: Array) -> Array:
+        return factors.synthesise(factors.analyse(labels) / factors.eigenvalues)
+
+    clean = interpolate(X @ beta)
+    directions = {
+        "constant": np.ones(n),
+        "gaussian": rng.standard_normal(n),
+        "cauchy": rng.standard_cauchy(n),
+    }
+    if "adversarial" in kinds:
+        response = interpolate(np.eye(n)) * np.sqrt(sigma)
+        worst = np.linalg.eigh(response @ response.T)[1][:, -1]
+        adds_to_bias = worst @ response @ (np.sqrt(sigma) * (clean - beta)) >= 0
+        directions["adversarial"] = worst if adds_to_bias else -worst
+    units = np.array([directions[kind] / np.linalg.norm(directions[kind]) for kind in kinds])
+    coef = clean + norms[:, None] * interpolate(units)[:, None]
+    along = ("corruption", "noise_norm")
+    return dataset(
+        {
+            "coef": variable(coef, "fitted coefficient", (*along, "coordinate")),
+            "distance": variable(np.linalg.norm(coef - beta, axis=-1), "|coef - beta*|_2", along),
+        },
+        corruption=kinds,
+        noise_norm=norms,
+        coordinate=np.arange(width) + 1,
+    )
