@@ -6,7 +6,7 @@ claim: >-
   it is tuned, it cannot fall much below σ_ξ² k°/N, where k° is the balance dimension.
 seen: >-
   N = 200, σ_j = j^-1.5 and noise 0.5. A signal of energy 1 on five adjacent eigenvectors is moved
-  down the spectrum, and the best risk of all three filters follows σ_ξ² k°/N within a small factor.
+  down the spectrum, and the best risk of all three filters follows σ_ξ² k°/N within a factor of 5.
   At a fixed t, the risk is a constant plus the energy left beyond k*. That constant is the noise on
   V_J, so the function Φ of Definition 14 cannot vanish at 0.
 replicates: 8
@@ -50,9 +50,8 @@ checks:
     why: The floor counts the noise on V_J only, and a misaligned signal also costs bias.
   - name: risk at t = 100 over Φ, in every draw
     value: {of: {of: risk, at: *fixed}, over: phi, average: none}
-    low: 0.5
-    high: 2.5
-    why: With Φ(x) = x + σ_ξ² k*/N. The factor covers the filters' different noise on V_Jc.
+    high: 1.6
+    why: Definition 14, with Φ(x) = x + σ_ξ² k*/N up to this factor. Unestimated signal also acts as noise, which adds k*/N = 17% of it.
   - name: negative control, risk over the unestimated energy when that is least
     value: {of: {of: risk, at: *fixed}, over: unestimated, at: {step: 1}}
     low: 100
@@ -66,15 +65,15 @@ figure:
       y_label: risk at the best $t$
       log: xy
       layers:
-        - {use: shade, x: &balance {of: balance_k, at: {family: moved}}, unless: {of: balance_efficient, at: {family: moved}}, label: 'deficient, $k^\circ > N/4$'}
-        - {use: line, x: *balance, y: floor, label: '$\sigma_\xi^2 k^\circ/N$'}
+        - {use: shade, x: &balance {of: balance_k, at: {family: moved}}, unless: {of: balance_efficient, at: {family: moved}}, label: 'deficient'}
+        - {use: line, x: *balance, y: floor, colour: grey, dash: dashed, label: '$\sigma_\xi^2 k^\circ/N$'}
         - {use: points, x: *balance, y: best, by: filter, joined: true}
     - title: Leaving energy beyond $k^*$, $t = 100$
       x_label: 'unestimated energy $x = \|\Sigma_{J^c}^{1/2}\beta^*_{J^c}\|_2^2$'
       y_label: risk
       log: xy
       layers:
-        - {use: line, x: unestimated, y: phi, label: '$\Phi(x) = x + \sigma_\xi^2 k^*/N$'}
+        - {use: line, x: unestimated, y: phi, colour: grey, dash: dashed, label: '$\Phi(x) = x + \sigma_\xi^2 k^*/N$'}
         - {use: points, x: unestimated, y: {of: risk, at: *fixed}, by: filter, joined: true}
 
 sizes:

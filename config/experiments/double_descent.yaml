@@ -6,8 +6,8 @@ claim: >-
   r²(1 - N/p) + s²N/(p - N - 1) above. The peak at p = N belongs to t = ∞ and not to the problem.
 seen: >-
   N = 60, signal norm r = 2 and noise s = 1. Simulated means follow the exact curve. At p = N the
-  mean is infinite, so the median is drawn. The peak is all variance. Ridge and gradient flow at
-  t = 30 keep a low bump, and at their best t the risk rises steadily with p.
+  mean is infinite, so the median is drawn. The peak is all variance. At t = 30 only a low bump is
+  left of it, and at the best t, where ridge and gradient flow nearly coincide, nothing is.
 replicates: 40
 sweep:
   problem.spectrum.p: [6, 12, 20, 30, 40, 48, 54, 60, 66, 75, 90, 120, 180, 300, 600]
@@ -22,9 +22,9 @@ fit: {use: spectral_moments, filter: [ridge, gradient_flow], t: [30, inf]}
 decomposition: {use: dimension, k: 0}
 bounds:
   - {use: isotropic_risk, prefix: exact}
-  - {use: predict_risk, prefix: predicted, k: null}
-  - {use: predict_risk, prefix: refined, k: null, finite_size: true}
-  - {use: best_t, prefix: tuned}
+  - {use: predict_risk, prefix: predicted}
+  - {use: predict_risk, prefix: refined, finite_size: true}
+  - {use: best_t, prefix: tuned, filter: [ridge, gradient_flow]}
 
 quantities:
   ratio: {of: p, over: n}

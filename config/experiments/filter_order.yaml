@@ -5,10 +5,10 @@ claim: >-
   At the same t, the rates of two filters differ only in the bias on V_J, so the one with the smaller
   bias comes first. Gradient flow therefore never has a larger rate than ridge.
 seen: >-
-  Three spectra, three signals, three noise levels and nine values of t. The flow's rate is never
-  above ridge's. That is a statement about rates: its true error is up to a quarter larger in
+  Three spectra, three signals, three noise levels and ten values of t. The flow's rate is never
+  above ridge's. That is a statement about rates: its true error is up to 15% larger in
   many cells. A much smaller bias need not give a smaller rate, so Corollary 2 holds as "if" and not
-  as "only if" (a correction).
+  as "only if" (a correction). Ratios of biases below 1e-8 lie to the left of panel (b).
 replicates: 4
 sweep:
   spectrum:
@@ -21,7 +21,7 @@ sweep:
     head: {problem.signal: {use: flat, k: 5, energy: 1}}
   problem.noise_std: [0.01, 0.1, 1]
 problem: {use: linear, n: 250}
-fit: {use: spectral_moments, filter: [ridge, gradient_flow], t: {from: 2, to: 2e3, points: 9}}
+fit: {use: spectral_moments, filter: [ridge, gradient_flow], t: {from: 1, to: 1000, points: 10}}
 decomposition: estimation_dimension
 bounds: spectral_rate
 
@@ -46,8 +46,8 @@ checks:
     value: {of: error_ratio, where: box_holds, largest_over: all}
     low: 1.1
     why: Where noise dominates, the flow lets more of it in. The order of rates is not one of errors.
-  - name: against "only if", the largest ratio of rates over the ratio of biases
-    value: {of: rate_ratio, over: bias_ratio, at: {spectrum: plateau, noise_std: 1, target: head}, largest_over: t}
+  - name: against "only if", the ratio of rates over the ratio of biases on a noisy plateau
+    value: {of: rate_ratio, over: bias_ratio, at: {spectrum: plateau, noise_std: 1, target: head, t: 100}}
     low: 1e6
     why: On a plateau the flow's bias vanishes exponentially in t, while the noise keeps both rates level.
 
@@ -79,4 +79,4 @@ figure:
 
 sizes:
   quick: {problem.n: 40, sweep.problem.noise_std: [0.1, 1], fit.t.points: 4}
-  full: {problem.n: 1000, fit.t.points: 17, replicates: 20, block: 5}
+  full: {problem.n: 1000, fit.t.points: 19, replicates: 20, block: 5}

@@ -7,7 +7,9 @@ claim: >-
 seen: >-
   N = 50, no signal and |ξ| = 1. With Σ = I the risk falls like 1/p, far below the printed bound,
   which would forbid benign overfitting; it follows the corrected one. On the paper's three-level
-  spectrum k̄ stays near 3N, and the risk stays of the order 1/N however large p is.
+  spectrum k̄ stays near 3N, and the risk stays of the order 1/N however large p is. There the
+  lower bound of Theorem 1 does not: the step to the corollary drops a constant in ρ², and with it
+  the last level.
 replicates: 30
 sweep:
   spectrum: {isotropic: {}, three_levels: {}}
@@ -27,7 +29,7 @@ sweep:
 problem: {use: linear, n: 50, signal: zero, bartlett: true}
 fit: {use: corrupted_interpolant, noise_norm: 1, corruption: [gaussian]}
 decomposition: {use: dimension, k: 0}
-bounds: l2_interpolator_bounds
+bounds: {use: l2_interpolator_bounds, noise_norm: 1}
 
 checks:
   - name: risk over the corrected bound

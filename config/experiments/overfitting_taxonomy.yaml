@@ -7,7 +7,8 @@ claim: >-
 seen: >-
   Noise 1, and the signal on the first eigenvector. Over a long flat tail the risk falls. With
   σ_j = j^-α it stays near α - 1. With σ_j = exp(-√j) it grows. The predictions follow all three,
-  and show what cutting a spectrum off does: at p = 10N, the risk for α = 2 is 10% above its limit.
+  and show what cutting a spectrum off does: at p = 10N, the risk for α = 2 is 9% above its limit.
+  The risk on the top three eigenvectors falls in every case, so the harm is done on V_Jc.
 replicates: 16
 sweep:
   spectrum: {plateau: {}, square: {}, cube: {}, stretched: {}}
@@ -38,7 +39,7 @@ problem:
   noise_std: 1
 fit: {use: spectral_moments, filter: ridge, t: inf}
 decomposition: {use: dimension, k: 3}
-bounds: {use: predict_risk, prefix: predicted, finite_size: true}
+bounds: {use: predict_risk, prefix: predicted, k: 3, finite_size: true}
 
 quantities:
   excess: {of: risk, at: &end {t: last}}

@@ -5,10 +5,10 @@ claim: >-
   If the cut b/t lies in a gap θ of the spectrum, the error of PCR is at most of the order of the
   rate plus □/θ² times the norm of Σ_J^(-1/2) β*_J.
 seen: >-
-  Five eigenvalues 1 and sixty of 0.1, with the signal on the five. With noise, the error is 0.8
+  Five eigenvalues 1 and sixty of 0.1, with the signal of energy 1 on the five. With noise, the error is 0.8
   times the rate at every N. Without noise the rate is 0 and the error still falls like N^(-1/2),
-  so the extra term is needed; it has the right slope, and is some 200 times too large. Where the
-  cut meets the top eigenvalues there is no gap, and the error is many times the rate.
+  so the extra term is needed, though it is 25 to 140 times the error. Where the cut meets the top
+  eigenvalues there is no gap, and the error is about four times the rate.
 replicates: 30
 sweep:
   problem.n: [250, 500, 1000, 2000, 4000]
@@ -16,7 +16,7 @@ sweep:
 problem:
   use: linear
   spectrum: {use: plateau, p: 65, k: 5, tail: 0.1}
-  signal: {use: flat, k: 5}
+  signal: {use: flat, k: 5, energy: 1}
 fit: {use: spectral_moments, filter: pcr, t: [0.52, 0.6, 0.7, 0.85, 1, 1.4, 2, 2.8, 4, 5.6, 8, 11, 16]}
 decomposition: estimation_dimension
 bounds:
@@ -47,8 +47,8 @@ checks:
     why: Checked numerically only.
   - name: negative control, error over rate with the cut among the top eigenvalues
     value: {of: error, over: rate, at: {noise_std: 1, t: 0.52, n: first}, unless: admissible}
-    low: 4
-    why: About two of the five directions fall below the cut, each with signal energy 1.
+    low: 2.5
+    why: About two of the five directions fall below the cut, which leaves an error of 0.6 against a rate of 0.16.
 
 figure:
   panels:

@@ -14,7 +14,7 @@ problem:
   use: linear
   n: 200
   spectrum: {use: power_law, p: 320, alpha: 1.4}
-  signal: {use: source, smoothness: 0.8, decay: 0.5}
+  signal: {use: source, smoothness: 1.1, decay: 0.7}
   noise_std: 0.4
 decomposition:
   use: spectral_risk
@@ -22,8 +22,8 @@ decomposition:
   t: {from: 2, to: 2000, points: 13}
   k: 8
 bounds:
-  - {use: predict_risk, prefix: predicted}
-  - {use: predict_risk, prefix: refined, finite_size: true}
+  - {use: predict_risk, prefix: predicted, k: 8}
+  - {use: predict_risk, prefix: refined, finite_size: true, k: 8}
   - {use: spectral_rate, prefix: theorem}
 
 quantities:
@@ -66,7 +66,7 @@ figure:
     - facet: filter
       y_label: squared $\Sigma$-norm
       log: xy
-      y_limits: [2e-4, 3]
+      y_limits: [1e-4, 2]
       layers:
         - {use: line, x: t, y: squared_rate, colour: grey, dash: dashed, label: squared rate}
         - {use: line, x: t, y: predicted_risk, label: "risk (line predicted, points simulated)"}

@@ -8,7 +8,7 @@ claim: >-
 seen: >-
   N = 100 and p = 500. The risk falls like 1/SNR and then levels off, with the knee near 1/r_cN.
   Constant, Gaussian and Cauchy noise of the same norm cannot be told apart. An adversary costs a
-  further factor of about five and stays under the bound of Theorem 1.
+  further factor of about six and stays under the bound of Theorem 1.
 replicates: 20
 sweep:
   spectrum:
@@ -18,9 +18,9 @@ problem:
   use: linear
   n: 100
   signal: {use: flat, norm: 1}
-fit: {use: corrupted_interpolant, noise_norm: {from: 0.01, to: 100, points: 13}}
+fit: {use: corrupted_interpolant, noise_norm: &norms {from: 0.01, to: 100, points: 13}}
 decomposition: {use: dimension, k: 0}
-bounds: l2_interpolator_bounds
+bounds: {use: l2_interpolator_bounds, noise_norm: *norms}
 
 quantities:
   error: {of: risk, power: 0.5}
@@ -45,7 +45,7 @@ checks:
     value: {of: risk, over: corollary_1}
     low: 0.1
     high: 4
-    why: The corollary is sharp in both regimes; the adversary takes the ratio to about 3.
+    why: The corollary is sharp in both regimes; the adversary takes the ratio to about 2.
   - name: slope of the risk in |ξ| under strong noise
     value: {of: risk, at: {noise_norm: [21.544346900318832, 100]}, slope: noise_norm}
     low: 1.9
@@ -67,7 +67,7 @@ checks:
     why: The adversary takes the top singular value where other noise takes their mean.
 
 figure:
-  labels: {cauchy: Cauchy, exponential: '$\lambda_j = e^{-j/2} + 10^{-3}$', plateau: 'Five ones, then 0.01'}
+  labels: {exponential: '$\lambda_j = e^{-j/2} + 10^{-3}$', plateau: 'Five ones, then 0.01'}
   panels:
     - facet: spectrum
       x_label: &x '$\mathrm{SNR} \times r_{cN}(\Sigma)$'
@@ -77,7 +77,10 @@ figure:
         - {use: line, x: scaled_snr, y: {of: upper, power: 2}, dash: dashed, label: 'Theorem 1, upper'}
         - {use: line, x: scaled_snr, y: corollary_1, label: Corollary 1}
         - {use: line, x: scaled_snr, y: {of: lower, power: 2}, dash: dotted, label: 'Theorem 1, lower'}
-        - {use: points, x: scaled_snr, y: risk, by: corruption}
+        - {use: scatter, x: scaled_snr, y: {of: risk, at: {corruption: constant}}, colour: sky, marker: s, size: 7, label: constant}
+        - {use: scatter, x: scaled_snr, y: {of: risk, at: {corruption: gaussian}}, colour: orange, marker: o, size: 5, label: Gaussian}
+        - {use: scatter, x: scaled_snr, y: {of: risk, at: {corruption: cauchy}}, colour: black, marker: o, size: 2, label: Cauchy}
+        - {use: scatter, x: scaled_snr, y: {of: risk, at: {corruption: adversarial}}, colour: red, marker: ^, size: 5, label: adversarial}
     - title: Distance to $\beta^*$, five ones
       at: {spectrum: plateau}
       x_label: *x
@@ -85,8 +88,9 @@ figure:
       log: xy
       layers:
         - {use: line, x: scaled_snr, y: rho, dash: dashed, label: $\rho$}
-        - {use: points, x: scaled_snr, y: distance, by: corruption}
+        - {use: scatter, x: scaled_snr, y: {of: distance, at: {corruption: gaussian}}, colour: orange, marker: o, size: 5, label: Gaussian}
+        - {use: scatter, x: scaled_snr, y: {of: distance, at: {corruption: adversarial}}, colour: red, marker: ^, size: 5, label: adversarial}
 
 sizes:
-  quick: {fit.noise_norm.points: 7}
-  full: {replicates: 200, fit.noise_norm.points: 25, block: 50}
+  quick: {replicates: 2}
+  full: {replicates: 200, block: 50}

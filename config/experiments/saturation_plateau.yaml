@@ -27,7 +27,7 @@ problem:
 decomposition: {use: spectral_risk, filter: [ridge, gradient_flow], t: {from: 1, to: 124, points: 43}, k: 2}
 bounds:
   - plateau_saturation
-  - {use: compare_filters, prefix: tuned, within: [1, 125], t: null}
+  - {use: compare_filters, prefix: tuned, within: [1, 125]}
   - {use: spectral_rate, prefix: path}
 
 quantities:

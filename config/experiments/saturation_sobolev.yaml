@@ -22,7 +22,7 @@ problem:
 decomposition: {use: spectral_risk, filter: [ridge, gradient_flow], t: {from: 3, to: 1000, points: 36}}
 bounds:
   - {use: sobolev_saturation, prefix: theorem}
-  - {use: best_t, prefix: predicted}
+  - {use: best_t, prefix: predicted, filter: [ridge, gradient_flow]}
 
 quantities:
   best: {of: risk, smallest_over: t}

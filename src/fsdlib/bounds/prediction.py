@@ -10,13 +10,13 @@ from fsdlib.bounds.truncation import TRUNCATION_LIMIT, continued
 from fsdlib.components import Grid, Index, component
 from fsdlib.decomposition.split import LONG_NAMES
 from fsdlib.errors import InputError
-from fsdlib.filters import PCR, Filter, Filters, Ridge, as_filters, is_several
+from fsdlib.filters import PCR, Filter, Filters, HeavyBall, Ridge, as_filters, is_several
 from fsdlib.labelled import dataset, variable
 from fsdlib.problems.base import Problem
 from fsdlib.problems.laws import Gaussian, Rademacher
 
 # The range in which predictions were compared with simulation.
-LEAST_N, LEAST_N_PCR = 20, 100
+LEAST_N, LEAST_N_ROUGH_FILTERS = 20, 100
 CUT_LIMIT = 0.3
 NEXT_TERM_LIMIT = {False: 0.03, True: 0.25}
 LOAD_LIMIT_OTHER_FEATURES = 0.1
@@ -103,8 +103,10 @@ def _validated(
     limit = NEXT_TERM_LIMIT[predictor.finite_size and isinstance(design, Gaussian)]
     holds = (np.abs(next_term) <= limit) & np.isfinite(risk) & (model.n >= LEAST_N)
     holds &= (risk > 100 * predictor.floor) | np.isinf(t) | (type(filter) is Ridge)
+    if isinstance(filter, PCR | HeavyBall):
+        holds &= (model.n >= LEAST_N_ROUGH_FILTERS) | np.isinf(t)
     if isinstance(filter, PCR):
-        holds &= (model.n >= LEAST_N_PCR) & ~_cut_meets_signal(predictor, filter.b / t, risk)
+        holds &= ~_cut_meets_signal(predictor, filter.b / t, risk)
     if not isinstance(design, Gaussian | Rademacher):
         kappa = model.ridge_kappa(1 / (t * predictor.unit))
         holds &= model.sums(kappa)[1] <= LOAD_LIMIT_OTHER_FEATURES
@@ -119,10 +121,13 @@ def _cut_meets_signal(predictor: Predictor, cut: Array, risk: Array) -> NDArray[
     modes, model = predictor.modes, predictor.model
     each = modes.energy / modes.multiplicity
     strongest = np.argpartition(-each, min(200, len(each)) - 1)[:200]
-    sigma = np.maximum(modes.variance[strongest] / predictor.unit, 1e-100)
-    lifted = model.ridge_kappa(sigma) - sigma * (1 + 0.5 / model.n)
-    score = (cut[:, None] / predictor.unit - sigma - lifted) / (sigma * np.sqrt(2 / model.n))
-    at_stake = each[strongest] * np.exp(-(np.clip(score, -40, 40) ** 2) / 2)
+    sigma, n = np.maximum(modes.variance[strongest] / predictor.unit, 1e-100), model.n
+    # The rest of the spectrum lifts a sample eigenvalue, and its neighbours push it aside.
+    centre = model.ridge_kappa(sigma) - sigma / (2 * n)
+    wider, narrower = modes.count_above(np.outer([0.9, 1.1], modes.variance[strongest]))
+    spread = 2 * (np.sqrt(np.maximum(wider - narrower, 1)) - 1) / np.sqrt(n)
+    distance = np.abs(cut[:, None] / predictor.unit - centre) / sigma - spread
+    at_stake = each[strongest] * np.exp(-(np.clip(distance, 0, 10) ** 2) * n / 4)
     return at_stake.max(axis=1, initial=0) > CUT_LIMIT * risk
 
 
