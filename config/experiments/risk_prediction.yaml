@@ -8,7 +8,8 @@ seen: >-
   N = 200, σ_j = j^-1.4, noise 0.4, and V_J spanned by the top 8 eigenvectors. The predicted lines
   pass through the simulated points for every filter, for the risk and for its four parts. The
   squared rate has the right shape but is off by a factor that changes with t. Heavy ball with
-  constant momentum overshoots, which is the bump in its bias.
+  constant momentum overshoots, which is the bump in its bias; there and at PCR's first cut the
+  prediction marks itself as not validated.
 replicates: 100
 problem:
   use: linear
@@ -66,8 +67,9 @@ figure:
     - facet: filter
       y_label: squared $\Sigma$-norm
       log: xy
-      y_limits: [1e-4, 2]
+      y_limits: [3e-5, 2]
       layers:
+        - {use: shade, x: t, unless: predicted_validated, label: not validated}
         - {use: line, x: t, y: squared_rate, colour: grey, dash: dashed, label: squared rate}
         - {use: line, x: t, y: predicted_risk, label: "risk (line predicted, points simulated)"}
         - {use: points, x: t, y: risk, label: "risk (line predicted, points simulated)"}

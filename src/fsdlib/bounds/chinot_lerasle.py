@@ -50,7 +50,7 @@ def l2_interpolator_bounds(
     r_kstar, r_cn = tail_trace(modes, [k_star - 1, cn - 1])
     r_star = _r_star(modes, eta * n)
     if k_star < np.inf:
-        k_bar = _k_bar(modes, int(k_star), gamma / 2 * r_kstar)
+        k_bar: float = _k_bar(modes, int(k_star), gamma / 2 * r_kstar)
         rho = beta + 4 * xi / np.sqrt(r_kstar)
         r_bar = np.array([_r_bar(modes, *pair) for pair in zip(rho, gamma * xi**2, strict=True)])
         localised = rho * r_star
