@@ -78,4 +78,4 @@ figure:
 
 sizes:
   quick: {problem.n: 40, decomposition.t.points: 5}
-  full: {replicates: 100, decomposition.t.points: 81, block: 25}
+  full: {decomposition.t.points: 81, block: 25}

@@ -90,4 +90,4 @@ figure:
 
 sizes:
   quick: {sweep.problem.spectrum.p: [20, 60, 120]}
-  full: {replicates: 1000, block: 250}
+  full: {block: 100}

@@ -79,4 +79,4 @@ figure:
 
 sizes:
   quick: {problem.n: 40, sweep.problem.noise_std: [0.1, 1], fit.t.points: 4}
-  full: {problem.n: 1000, fit.t.points: 19, replicates: 20, block: 5}
+  full: {problem.n: 1000, fit.t.points: 19, block: 10}

@@ -67,5 +67,5 @@ figure:
         - {use: points, x: size, y: risk, colour: blue, label: simulation}
 
 sizes:
-  quick: {replicates: 2}
-  full: {replicates: 1000, block: 250}
+  quick: {problem.n: 40}
+  full: {block: 100}

@@ -79,5 +79,36 @@ figure:
         - {use: points, x: n, y: estimation_risk, by: spectrum, label: simulation}
 
 sizes:
-  quick: {replicates: 2}
-  full: {replicates: 400, block: 50}
+  quick:
+    sweep.spectrum, n:
+      plateau:
+        20: {problem.n: 20, problem.spectrum: {use: plateau, p: 179, k: 3, tail_trace: 1}, problem.bartlett: true}
+        40: {problem.n: 40, problem.spectrum: {use: plateau, p: 506, k: 3, tail_trace: 1}, problem.bartlett: true}
+      square:
+        20: {problem.n: 20, problem.spectrum: {use: power_law, p: 200, alpha: 2}}
+        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 2}}
+      cube:
+        20: {problem.n: 20, problem.spectrum: {use: power_law, p: 200, alpha: 3}}
+        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 3}}
+      stretched:
+        20: {problem.n: 20, problem.spectrum: {use: exponential, p: 200, stretch: 0.5}}
+        40: {problem.n: 40, problem.spectrum: {use: exponential, p: 400, stretch: 0.5}}
+  full:
+    block: 20
+    sweep.spectrum, n:
+      plateau:
+        40: {problem.n: 40, problem.spectrum: {use: plateau, p: 506, k: 3, tail_trace: 1}, problem.bartlett: true}
+        160: {problem.n: 160, problem.spectrum: {use: plateau, p: 4048, k: 3, tail_trace: 1}, problem.bartlett: true}
+        640: {problem.n: 640, problem.spectrum: {use: plateau, p: 32382, k: 3, tail_trace: 1}, problem.bartlett: true}
+      square:
+        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 2}}
+        160: {problem.n: 160, problem.spectrum: {use: power_law, p: 1600, alpha: 2}}
+        640: {problem.n: 640, problem.spectrum: {use: power_law, p: 6400, alpha: 2}}
+      cube:
+        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 3}}
+        160: {problem.n: 160, problem.spectrum: {use: power_law, p: 1600, alpha: 3}}
+        640: {problem.n: 640, problem.spectrum: {use: power_law, p: 6400, alpha: 3}}
+      stretched:
+        40: {problem.n: 40, problem.spectrum: {use: exponential, p: 400, stretch: 0.5}}
+        160: {problem.n: 160, problem.spectrum: {use: exponential, p: 1600, stretch: 0.5}}
+        640: {problem.n: 640, problem.spectrum: {use: exponential, p: 6400, stretch: 0.5}}

@@ -81,4 +81,4 @@ figure:
 
 sizes:
   quick: {sweep.problem.n: [250, 500], fit.t: [0.52, 1, 2]}
-  full: {sweep.problem.n: [250, 1000, 4000, 16000, 64000], replicates: 100}
+  full: {sweep.problem.n: [250, 1000, 4000, 16000, 64000]}

@@ -92,5 +92,5 @@ figure:
         - {use: scatter, x: scaled_snr, y: {of: distance, at: {corruption: adversarial}}, colour: red, marker: ^, size: 5, label: adversarial}
 
 sizes:
-  quick: {replicates: 2}
-  full: {replicates: 200, block: 50}
+  quick: {problem.n: 60}
+  full: {problem.n: 200, block: 50}

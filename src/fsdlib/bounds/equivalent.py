@@ -128,19 +128,21 @@ class Equivalent:
             kappa[live] = self._newton(middle.real[live] + 1j * height[live], kappa[live], 1e-3)
             live = np.flatnonzero(height > middle.imag)
             height = np.maximum(height / 4, middle.imag)
-        guess = (kappa + middle)[:, None] - z
-        return self._newton(z.ravel(), guess.ravel(), 1e-8)
+        room = 1 - self._complex_sums(kappa)[1]
+        guess = (kappa[:, None] + (middle[:, None] - z) / room[:, None]).ravel()
+        return self._newton(z.ravel(), guess.real - 1j * np.abs(guess.imag), 1e-8)
 
     def _newton(self, z: Complex, kappa: Complex, last_step: float) -> Complex:
         live = np.arange(len(z))
-        for _ in range(NEWTON_STEPS):
+        for step in range(NEWTON_STEPS):
             now = kappa[live]
             first, second = self._complex_sums(now)
             mapped = now * first + self.shift - z[live]
             stepped = now + (mapped - now) / (1 - second)
-            # The root lies in the lower half-plane, which the fixed-point step cannot leave.
+            # The root lies in the lower half-plane. If Newton leaves it, take turns between the
+            # fixed-point step, which is sure but slow, and the mirror image, which is fast.
             inside = stepped.imag < 0
-            kappa[live] = np.where(inside, stepped, mapped)
+            kappa[live] = np.where(inside, stepped, stepped.conj() if step % 2 else mapped)
             step_or_rounding = np.minimum(np.abs(stepped - now), 1e7 * np.abs(mapped - now))
             live = live[~(inside & (step_or_rounding <= last_step * np.abs(now)))]
             if not len(live):

@@ -40,7 +40,7 @@ def pcr_rate(
     size = (boxes * whitened_head_norm(modes, k))[has_gap]
     printed, invariant = np.full((2, len(t)), np.inf)
     printed[has_gap] = size / theta[has_gap] ** 2
-    invariant[has_gap] = size / t[has_gap] / (t * theta)[has_gap] ** 2
+    invariant[has_gap] = size / t[has_gap] / (t[has_gap] * theta[has_gap]) ** 2
     admissible = has_gap & (boxes >= least_box) & (modes.variance[0] <= 1) & (t >= 1)
     columns = {
         "box": (boxes, "relative deviation allowed to the sample covariance"),

@@ -19,7 +19,7 @@ from fsdlib.problems.laws import Gaussian, Rademacher
 LEAST_N, LEAST_N_ROUGH_FILTERS = 20, 100
 CUT_LIMIT = 0.3
 NEXT_TERM_LIMIT = {False: 0.03, True: 0.25}
-LOAD_LIMIT_OTHER_FEATURES = 0.1
+LOAD_LIMIT_OTHER_FEATURES = 0.03
 
 
 def _dimensions(problem: Problem, t: Grid, k: int | list[int] | None) -> Array:

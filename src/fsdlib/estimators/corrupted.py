@@ -39,8 +39,10 @@ def corrupted_interpolant(
     kinds = [corruption] if isinstance(corruption, str) else list(corruption)
     for kind in set(kinds) - set(CORRUPTIONS):
         raise InputError(f"corruption '{kind}' is unknown: {choices(kind, CORRUPTIONS)}")
-    (n, width), factors = X.shape, factorize(X, np.inf)
-    sigma, beta = problem.columns(width)
+    n, width = X.shape
+    if width != problem.width(n):
+        raise InputError(f"X has {width} columns but the problem draws {problem.width(n)}")
+    (sigma, beta), factors = problem.columns(width), factorize(X, np.inf)
 
     def interpolate(labels: Array) -> Array:
         return factors.synthesise(factors.analyse(labels) / factors.eigenvalues)
