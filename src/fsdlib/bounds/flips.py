@@ -1,0 +1,76 @@
+"""How often the free part of a classifier overrules the rest (Shang, Propositions 15 and 27)."""
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+from scipy.special import owens_t
+
+from fsdlib.arrays import Array
+from fsdlib.components import Count, component
+from fsdlib.decomposition.classifier_split import EstimationSubspace, has_oracle
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.classification import ClassificationProblem, along
+
+
+def flip_bounds(
+    problem: ClassificationProblem,
+    coef: ArrayLike,
+    k: int | None = None,
+    *,
+    basis: ArrayLike | None = None,
+) -> xr.Dataset:
+    """Two bounds on (1.16), with V_J as in `squared_hinge_oracle`.
+
+    `flip_probability` is the exact P(|<X, coef_Jc>| > |<X, coef_J>|) of Proposition 15.
+    `flip_bound` is Proposition 27's bound on it, capped at 1. That is proved only where
+    `flip_bound_proved`, for the centred X of the logistic model, and can fail for the mixture.
+    """
+    subspace = EstimationSubspace.of(problem, k, basis)
+    coef = problem.coefficients(coef)
+    coef = coef / (np.abs(coef).max() or 1)
+    head = subspace.project(coef)
+    parts = np.array([head, coef - head])
+    covariance = (parts * problem.spectrum.expanded(len(coef))) @ parts.T
+    flip = _second_is_larger(along(parts, problem.class_mean), covariance)
+    a, b = problem.second_moments(parts, parts)
+    bound = min(2 / np.pi * np.sqrt(a * b) / (a - b), 1.0) if a > b else 1.0
+    return _labelled(problem, flip, bound)
+
+
+def _second_is_larger(means: Array, covariance: Array) -> float:
+    """P(|b| > |a|) for jointly normal (a, b), which is P(a - b and a + b differ in sign).
+
+    Owen's T gives that pair of quadrants. Its arguments are written so that nothing cancels when
+    b is small.
+    """
+    (mean_a, mean_b), ((A, C), (_, B)) = means, covariance
+    if A * B - C**2 <= 1e-14 * A * B:  # a and b are proportional, and so are their means
+        return float(B > A)
+    area = np.sqrt(A * B - C**2)
+    if mean_a == mean_b == 0:
+        return float(np.arctan2(2 * area, A - B) / np.pi)
+    total = float((mean_a - mean_b < 0) != (mean_a + mean_b < 0))
+    for sign in (-1, 1):
+        mean = mean_a + sign * mean_b
+        rise = mean_a * (B + sign * C) - sign * mean_b * (A + sign * C)
+        slope = rise / (mean * area) if mean else np.copysign(np.inf, rise)
+        total += 2 * owens_t(mean / np.sqrt(A + B + 2 * sign * C), slope)
+    return float(np.clip(total, 0, 1))
+
+
+def _labelled(problem: ClassificationProblem, flip: float, bound: float) -> xr.Dataset:
+    return dataset(
+        {
+            "flip_probability": variable(flip, "bound of Proposition 15 on (1.16)"),
+            "flip_bound": variable(bound, "bound of Proposition 27 on that"),
+            "flip_bound_proved": variable(not problem.class_mean.any(), "whether X is centred"),
+        }
+    )
+
+
+@component("bounds", precheck=has_oracle)
+def sign_flips(problem: ClassificationProblem, fit: xr.Dataset, k: Count | None) -> xr.Dataset:
+    """Propositions 15 and 27, with V_J as in classifier_split."""
+    coef = fit["coef"].values
+    unsolved = np.isnan(coef).any()
+    return _labelled(problem, np.nan, np.nan) if unsolved else flip_bounds(problem, coef, k)
