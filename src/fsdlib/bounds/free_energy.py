@@ -1,0 +1,58 @@
+"""The energy that an l_q interpolant puts on the free subspace (Shang, Proposition 14)."""
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.arrays import Array, finite_array, labels_for, positive
+from fsdlib.components import Count, NonNegative, component
+from fsdlib.decomposition.blocks import blocks, from_one, splits_at
+from fsdlib.decomposition.geometry import design_of
+from fsdlib.decomposition.width import dvoretzky_dimension
+from fsdlib.errors import InputError
+from fsdlib.estimators.exponents import Exponent, lq_norm
+from fsdlib.labelled import dataset, variable
+from fsdlib.problems.linear import LinearProblem
+
+
+def free_norm_bound(
+    problem: LinearProblem,
+    X: ArrayLike,
+    y: ArrayLike,
+    coef: ArrayLike,
+    q: float,
+    k: int | None = None,
+    *,
+    coordinates: ArrayLike | None = None,
+    eps1: float = 0.0,
+) -> float:
+    """|y - X_J coef_J| / ((1 - eps1) sqrt(d_*)), a bound on |Sigma_Jc^(1/2) coef_Jc|.
+
+    It holds for the minimum l_q-norm interpolant whenever |X_Jc'lambda|_q' is at least
+    (1 - eps1) l_* on the unit sphere. The width is that of Sigma_Jc^(1/2) B_q, where the thesis
+    prints B_q'. From eps1 = 1 on the bound is infinite.
+    """
+    split, X = blocks(problem, k, coordinates), design_of(problem, X)
+    y, coef = labels_for(X, y), finite_array("coef", coef, ndim=1)
+    if len(coef) != X.shape[1]:
+        raise InputError(f"coef has {len(coef)} coordinates but X has {X.shape[1]} columns")
+    residual = lq_norm(y - X[:, split.head] @ coef[split.head], 2)
+    room = (1 - positive("eps1", eps1, or_zero=True)) * np.sqrt(dvoretzky_dimension(split.tail, q))
+    return float(residual / room) if room > 0 else np.inf
+
+
+@component("bounds", precheck=splits_at)
+def free_energy_bound(
+    problem: LinearProblem,
+    X: Array,
+    y: Array,
+    fit: xr.Dataset,
+    q: Exponent,
+    at: list[Count],
+    eps1: NonNegative = 0.0,
+) -> xr.Dataset:
+    """Proposition 14: a bound on the root of the free energy of an l_q interpolant."""
+    coef, bound = fit["coef"].values, np.nan
+    if not np.isnan(coef).any():
+        bound = free_norm_bound(problem, X, y, coef, q, coordinates=from_one(at), eps1=eps1)
+    return dataset({"free_norm_bound": variable(bound, "bound of Proposition 14")})
