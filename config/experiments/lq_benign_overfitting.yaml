@@ -1,0 +1,97 @@
+title: Benign overfitting of minimum l_q-norm interpolants
+chapter: "Chapter 4: interpolants and max margin"
+source: Shang, Theorem 10, (4.8), (4.9) and Proposition 14
+claim: >-
+  The minimum l_q-norm interpolant estimates the signal on V_J at the rate r of (4.8), and its error
+  on V_Jc is at most r plus the noise level times sqrt(N/d*). When both vanish, overfitting is benign.
+seen: >-
+  Three signal coordinates and a flat Gaussian tail of N²/2 more, of width 1. Every draw is
+  interpolated, yet both errors fall like 1/sqrt(N) for each q and stay within their bounds. The rate
+  has that slope only at q = 2. Proposition 14, drawn without distortion, is tight for q = 2 and 3,
+  and loses a growing factor at q = 1.5.
+replicates: 24
+sweep:
+  q:
+    1.5: {problem.spectrum.q: 1.5, fit.q: 1.5}
+    2: {problem.spectrum.q: 2, fit.q: 2}
+    3: {problem.spectrum.q: 3, fit.q: 3}
+  n: &sizes # the signal left on V_Jc is 0.1/sqrt(N)
+    16: {problem.n: 16, problem.spectrum.p: 131, problem.signal.values.3: 0.025}
+    32: {problem.n: 32, problem.spectrum.p: 515, problem.signal.values.3: 0.0177}
+    64: {problem.n: 64, problem.spectrum.p: 2051, problem.signal.values.3: 0.0125}
+    128: {problem.n: 128, problem.spectrum.p: 8195, problem.signal.values.3: 0.00884}
+problem:
+  use: linear
+  spectrum: {use: plateau_of_width, k: 3, width: 1}
+  signal: {use: whitened, values: [1, -1, 0.5, 0]}
+  noise_std: 0.5
+fit: {use: min_norm}
+decomposition: {use: coordinates, at: [1, 2, 3]}
+bounds: [interpolant_rate, free_energy_bound]
+
+quantities:
+  head_error: {of: estimation_risk, power: 0.5}
+  free_error: {of: free_risk, power: 0.5}
+  tightness: {of: {of: free_energy, power: 0.5}, over: free_norm_bound}
+checks:
+  - name: share of draws interpolated
+    value: solved
+    low: 1
+    why: A Gaussian design with p > N has full row rank.
+  - name: error on V_J over the rate
+    value: {of: head_error, over: rate}
+    low: 0.15
+    high: 1.3
+    why: The rate adds its terms where the error adds their squares, and is not sharp for q other than 2.
+  - name: the same in every draw
+    value: {of: head_error, over: rate, average: none}
+    high: 2.5
+    why: Theorem 10 holds with high probability, and the error on three coordinates has light tails.
+  - name: error on V_Jc over the bound (4.9)
+    value: {of: free_error, over: free_rate}
+    low: 0.08
+    high: 0.6
+    why: The bound includes the whole rate r, which is larger than the error on V_Jc here.
+  - name: slope in N of the error on V_Jc
+    value: {of: free_error, slope: n}
+    low: -0.65
+    high: -0.35
+    why: The noise is spread over N²/2 coordinates, which leaves an error of order sqrt(N/p).
+  - name: norm on V_Jc over the bound of Proposition 14
+    value: tightness
+    high: 1.2
+    why: The bound is drawn with no distortion, which a typical residual exceeds by a share of order N/d*.
+  - name: the same from below, for q = 2 and 3
+    value: {of: tightness, at: {q: [2, 3]}}
+    low: 0.85
+    why: For a flat tail and q from 2 up, the diameter is nearly attained.
+
+figure:
+  panels:
+    - title: Error on $V_J$
+      y_label: $\|\Sigma_J^{1/2}(\hat\beta_J - \beta_J^{\!*})\|_2$
+      log: xy
+      layers:
+        - &unsolved {use: shade, x: n, unless: solved, label: some draws not solved}
+        - {use: line, x: n, y: rate, by: q, label: bound}
+        - {use: points, x: n, y: head_error, by: q, joined: true, label: simulation}
+    - title: Error on $V_{J^c}$
+      y_label: $\|\Sigma_{J^c}^{1/2}(\hat\beta_{J^c} - \beta_{J^c}^{\!*})\|_2$
+      log: xy
+      layers:
+        - *unsolved
+        - {use: line, x: n, y: free_rate, by: q, label: bound}
+        - {use: points, x: n, y: free_error, by: q, joined: true, label: simulation}
+    - title: Proposition 14
+      y_label: $\|\Sigma_{J^c}^{1/2}\hat\beta_{J^c}\|_2$
+      log: xy
+      layers:
+        - *unsolved
+        - {use: line, x: n, y: free_norm_bound, by: q, label: bound}
+        - {use: points, x: n, y: {of: free_energy, power: 0.5}, by: q, joined: true, label: simulation}
+
+sizes:
+  quick:
+    sweep.n: {16: {problem.n: 16, problem.spectrum.p: 131}, 24: {problem.n: 24, problem.spectrum.p: 291}}
+  full:
+    sweep.n: {<<: *sizes, 256: {problem.n: 256, problem.spectrum.p: 32771, problem.signal.values.3: 0.00625}}

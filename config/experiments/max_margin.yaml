@@ -1,0 +1,121 @@
+title: Benign overfitting of the max-margin classifier
+chapter: "Chapter 4: interpolants and max margin"
+source: Shang, Theorem 11, (1.16) to (1.18), Propositions 15, 27 and 28
+claim: >-
+  On V_J the max-margin classifier nears the squared-hinge oracle at the rate (4.11). Its excess 0-1
+  risk is what the free part flips (1.16), plus the error on V_J (1.17), plus that of the oracle (1.18),
+  which is 0 when V_J holds the Bayes direction.
+seen: >-
+  Both models, with k directions of variance 1 and a flat tail of N² more; all risks are exact and
+  every draw is separated. The error stays well below the corrected rate. With k = 1 the term (1.17)
+  is exactly 0, since the 0-1 risk ignores scale (a correction); with k = 3 it falls like 1/N. So does
+  (1.16), which is the square of the order of its three bounds. Condition (4.14) fails throughout with
+  its constants set to 1, although the conclusions hold.
+replicates: 40
+sweep:
+  model:
+    gaussian_mixture: {problem.use: gaussian_mixture}
+    logistic: {problem.use: logistic}
+  k:
+    1: {problem.spectrum.k: 1, decomposition.k: 1}
+    3: {problem.spectrum.k: 3, decomposition.k: 3}
+  n: &sizes
+    50: {problem.n: 50, problem.spectrum.p: 2500}
+    140: {problem.n: 140, problem.spectrum.p: 19600}
+    400: {problem.n: 400, problem.spectrum.p: 160000}
+problem:
+  use: gaussian_mixture
+  spectrum: {use: plateau, tail_trace: 2}
+  signal: {use: explicit, values: [1]}
+  bartlett: true
+fit: max_margin
+decomposition: {use: classifier_split}
+bounds: [max_margin_rate, sign_flips]
+
+checks:
+  - name: share of draws separated
+    value: solved
+    low: 1
+    why: With p > N Gaussian columns, any labels can be separated.
+  - name: error on V_J over the rate, in every draw
+    value: {of: estimation_error, over: rate, average: none}
+    high: 1.2
+    why: Theorem 11, with a constant near 1.
+  - name: the same on average
+    value: {of: estimation_error, over: rate}
+    low: 0.04
+    high: 0.4
+    why: The rate's constants are generous, by a factor that should not drift with N.
+  - name: excess squared-hinge risk over the squared rate, in every draw
+    value: {of: excess_hinge_risk, over: {of: rate, power: 2}, average: none}
+    low: 0
+    high: 1
+    why: Theorem 11. Below 0 the oracle would not be the minimiser.
+  - name: (1.16) over the bound of Proposition 15, in every draw
+    value: {of: free_term, over: flip_probability, average: none}
+    high: 1
+    why: It holds almost surely.
+  - name: that bound over Proposition 27's, in every draw
+    value: {of: flip_probability, over: flip_bound, average: none}
+    low: 0.5
+    high: 1
+    why: It is proved for the logistic model, and tight there. For the mixture with this V_J it is only checked numerically.
+  - name: norm on V_Jc over sqrt(N Pl/d*), the bound (4.26)
+    value: {of: free_norm, over: free_term_bound}
+    low: 0.75
+    high: 1.2
+    why: For a flat tail the free part absorbs the hinge losses at exactly this cost, to first order.
+  - name: slope of (1.16) in N
+    value: {of: free_term, slope: n}
+    low: -1.35
+    high: -0.65
+    why: A small independent perturbation of the score changes the risk at second order, like N/d* = 1/N.
+  - name: slope of (1.17) in N at k = 3
+    value: {of: estimation_term, at: {k: 3}, slope: n}
+    low: -1.5
+    high: -0.55
+    why: It is quadratic in the angle to the oracle, whose square is of order 1/N.
+  - name: (1.17) at k = 1, in every draw at the largest N
+    value: {of: estimation_term, at: {k: 1, n: last}, average: none}
+    low: -1e-12
+    high: 1e-12
+    why: It is 0 unless the part on V_J points the wrong way, which a small sample can cause.
+  - name: (1.18)
+    value: approximation_term
+    low: -1e-12
+    high: 1e-12
+    why: V_J holds the Bayes direction.
+  - name: margin of (4.14), which fails
+    value: margin_technical
+    high: 1
+    why: It needs a rate below 0.2. So the checks above hold without it.
+
+figure:
+  labels: {gaussian_mixture: mixture}
+  columns: 2
+  panels:
+    - title: Error on $V_J$
+      facet: model
+      y_label: $\|\Sigma_J^{1/2}(\hat\beta_J - \beta_J^{\!*})\|_2$
+      log: xy
+      layers:
+        - {use: shade, x: n, unless: solved, label: some draws not solved}
+        - {use: line, x: n, y: rate, by: k, label: rate (4.11)}
+        - {use: points, x: n, y: estimation_error, by: k, joined: true, label: simulation}
+    - title: The 0-1 risk at $k = 3$
+      facet: model
+      at: {k: 3}
+      y_label: probability
+      log: xy
+      layers:
+        - {use: line, x: n, y: free_term_bound, dash: dotted, colour: red, label: bound (4.26)}
+        - {use: line, x: n, y: flip_bound, dash: dashed, colour: red, label: Proposition 27}
+        - {use: line, x: n, y: flip_probability, colour: red, label: Proposition 15}
+        - {use: points, x: n, y: free_term, colour: red, joined: true, label: (1.16)}
+        - {use: points, x: n, y: estimation_term, colour: green, marker: s, joined: true, label: (1.17)}
+
+sizes:
+  quick:
+    sweep.n: {30: {problem.n: 30, problem.spectrum.p: 900}, 100: {problem.n: 100, problem.spectrum.p: 10000}}
+  full:
+    sweep.n: {<<: *sizes, 1000: {problem.n: 1000, problem.spectrum.p: 1e6}, 3000: {problem.n: 3000, problem.spectrum.p: 9e6}}
