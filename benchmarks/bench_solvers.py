@@ -35,10 +35,9 @@ def peers_for(q):
         return {"Gram matrix and Cholesky": peers.cholesky}
     if q > 3:
         return {"damped IRLS": partial(peers.irls, q=q)}
-    return {
-        "L-BFGS": partial(peers.lbfgs, q=q, whiten=False),
-        "whitened L-BFGS": partial(peers.lbfgs, q=q, whiten=True),
-    }
+    whitened = {"whitened L-BFGS": partial(peers.lbfgs, q=q, whiten=True)}
+    # Near q = 1 the plain variables take several times longer, and often miss the gap.
+    return whitened if q < 1.2 else whitened | {"L-BFGS": partial(peers.lbfgs, q=q, whiten=False)}
 
 
 def labelled(instances, q):
@@ -65,7 +64,7 @@ def compare(q, instances, kind="", target=None, rivals=None):
     row = race(workload, instances, ours(q), contenders, target)
     pairs = zip(instances, answers.get(row.peer, []), strict=False)
     missed = sum(not reaches_gap(*instance, q, coef) for instance, coef in pairs)
-    note = f"memory {row.peak_mb * 1e6 / X.nbytes:.1f} X"
+    note = f"memory {row.peak_mb * 1e6 / X.nbytes:.1f} times X"
     if missed:
         note += f"; the peer missed the gap in {missed} of {len(instances)}"
     return replace(row, note=note)
@@ -118,7 +117,7 @@ def rows():
     margins = [(X, y / np.std(y)) for X, y in instances]
     yield race("Margins of any sign, 500 x 5,000", margins, least_norm_with_margins)
 
-    for n, p, count in [(20, 200, 30), (200, 2000, 6), (1000, 20000, 2)]:
+    for n, p, count in [(20, 200, 30), (200, 2000, 6), (1000, 20000, 1)]:
         sized = list(standard_instances(n, p, count))
         for q in TARGETS:
             yield compare(q, sized)

@@ -5,7 +5,7 @@ import warnings
 import cvxpy as cp
 import numpy as np
 import piqp
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg import blas, cho_factor, cho_solve
 from scipy.optimize import minimize
 from sklearn.linear_model import lars_path
 
@@ -23,23 +23,23 @@ def lbfgs(X, y, q, whiten):
     The gap is second order in the gradient, so the stopping test costs nothing until the end.
     """
     r = q / (q - 1)
-    lower, _ = factor = cho_factor(X @ X.T, lower=True, check_finite=False)
-    state = {"next_test": 1e-3}
+    lower, _ = factor = cho_factor((X @ X.T).T, lower=True, overwrite_a=True, check_finite=False)
+    state = {"next_test": 2e-4}
 
     def whitened(vector, trans):
         if not whiten:
             return vector
-        return solve_triangular(lower, vector, lower=True, trans=trans, check_finite=False)
+        return blas.dtrsv(lower, vector, lower=True, trans=trans)
 
     def objective(variables):
         """|X'l|_r^2 / 2 - <y, l>, which is better scaled than the r-th power."""
-        dual = whitened(variables, "T")
+        dual = whitened(variables, trans=True)
         z = dual @ X
         size = norm(z, r)
         coef = size * np.copysign(np.abs(z / size) ** (r - 1), z)
         miss = X @ coef - y
         state.update(coef=coef, miss=miss, bound=y @ dual / size)
-        return size**2 / 2 - y @ dual, whitened(miss, "N")
+        return size**2 / 2 - y @ dual, whitened(miss, trans=False)
 
     def projected():
         return state["coef"] - cho_solve(factor, state["miss"], check_finite=False) @ X
@@ -54,7 +54,7 @@ def lbfgs(X, y, q, whiten):
 
     start = cho_solve(factor, y, check_finite=False)
     start *= y @ start / norm(start @ X, r) ** 2
-    start = start @ np.tril(lower) if whiten else start
+    start = blas.dtrmv(lower, start, lower=True, trans=True) if whiten else start
     options = {"maxiter": 1500, "ftol": 0, "gtol": 0}
     minimize(objective, start, jac=True, method="L-BFGS-B", callback=stop_at_gap, options=options)
     return projected()

@@ -76,6 +76,20 @@ def test_ordinary_designs_take_the_first_route(shape, q, monkeypatch):
     assert_interpolant(X, y, q, min_norm_interpolant(X, y, q))
 
 
+@pytest.mark.parametrize("q", [1, 1.5, 2, 3])
+@pytest.mark.parametrize(
+    ("design", "shape"),
+    [("cauchy", (200, 1200)), ("random walks", (150, 900)), ("gaussian", (300, 40))],
+    ids=str,
+)
+def test_common_hard_designs_take_the_first_route_too(design, shape, q, monkeypatch):
+    routes, rng = module._routes, np.random.default_rng(0)
+    monkeypatch.setattr(module, "_routes", lambda *arguments: [next(routes(*arguments))])
+    X = DESIGNS[design](rng, *shape)
+    y = rng.standard_normal(len(X)) if shape[0] < shape[1] else X @ rng.standard_normal(shape[1])
+    assert_interpolant(X, y, q, min_norm_interpolant(X, y, q))
+
+
 @pytest.mark.parametrize("q", [1, 1.5, 2, 4, np.inf])
 @pytest.mark.parametrize("route", [1, 2], ids=["orthonormal rows", "cvxpy"])
 def test_each_fallback_gives_the_same_answer(route, q, monkeypatch):
@@ -140,6 +154,16 @@ def test_rank_deficient_design():
 def test_real_but_tiny_directions(tiny, q):
     assert_allclose(min_norm_interpolant(np.diag([1, tiny]), [1, tiny], q).coef, [1, 1])
     assert_allclose(min_norm_interpolant([[1, tiny], [1, -tiny]], [1, -1], q).coef[1], 1 / tiny)
+
+
+@pytest.mark.parametrize("q", [1, 1.5, 2, 4])
+@pytest.mark.parametrize("condition", [1e7, 1e8])
+@pytest.mark.parametrize("shape", [(2, 2), (6, 6), (30, 4)], ids=str)
+def test_tiny_directions_that_are_not_axes(shape, condition, q):
+    X = conditioned(np.random.default_rng(0), *shape, condition)
+    directions = np.linalg.svd(X)[2]
+    signal = directions[0] + 0.01 * directions[-1]
+    assert_allclose(min_norm_interpolant(X, X @ signal, q).coef, signal, atol=1e-6)
 
 
 @pytest.mark.parametrize("q", [1, 1.5, 2, 3])

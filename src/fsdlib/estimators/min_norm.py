@@ -24,9 +24,10 @@ from fsdlib.estimators.solvers.certificate import (
     fit_dataset,
     norm,
 )
+from fsdlib.estimators.solvers.cholesky import Cholesky
 from fsdlib.estimators.solvers.conic import conic
 from fsdlib.estimators.solvers.design import LARGE, Constraints, Design
-from fsdlib.estimators.solvers.newton import Direction, least_norm, newton
+from fsdlib.estimators.solvers.newton import LARGEST_EXPONENT, Direction, least_norm, newton
 from fsdlib.estimators.solvers.normal_equations import NormalEquations
 from fsdlib.estimators.solvers.row_space import RowSpace
 from fsdlib.problems.base import Draw, Problem
@@ -69,11 +70,16 @@ def min_norm_interpolant(X: ArrayLike, y: ArrayLike, q: float = 2.0) -> Solution
 
 def _routes(A: Design, y: Array, q: float) -> Iterator[Candidates]:
     n, p = A.shape
-    # float32 cannot resolve the small entries of A'l when q is large.
-    if LARGE <= n <= p and q < 10:
-        yield _iterate(A, y, q, partial(NormalEquations, precision=np.float32), screen=True)
-    if n <= p:
-        yield _iterate(A, y, q, NormalEquations, screen=True)
+    # A Gram matrix hides real but tiny directions, and their trace in the residual can be below
+    # the tolerance. So methods that should reach rounding level must, or leave the work to QR.
+    should_be_exact = n < LARGE or n > p or q == 2
+
+    def settled(candidate: tuple[Array, Array]) -> bool:
+        coef = candidate[0]
+        return not should_be_exact or norm(A.times(coef) - y, np.inf) <= 1e-14 * norm(coef)
+
+    for route in _gram_routes(A, y, q):
+        yield filter(settled, route)
     space = RowSpace(A, y)
     if space.miss > RESIDUAL:
         raise InfeasibleError(
@@ -88,6 +94,14 @@ def _routes(A: Design, y: Array, q: float) -> Iterator[Candidates]:
     yield starmap(space.restore, conic(basis, target, q, equality=True))
 
 
+def _gram_routes(A: Design, y: Array, q: float) -> Iterator[Candidates]:
+    n, p = A.shape
+    # float32 cannot resolve the small entries of A'l when q is large.
+    if LARGE <= n <= p and q < 10:
+        yield _iterate(A, y, q, partial(NormalEquations, precision=np.float32), screen=True)
+    yield _iterate(A, y, q, NormalEquations, screen=True) if n <= p else _only_solution(A, y, q)
+
+
 def _iterate(
     A: Design, y: Array, q: float, equations: Callable[[Design], NormalEquations], *, screen: bool
 ) -> Candidates:
@@ -99,10 +113,16 @@ def _iterate(
         yield from newton(equations(A), y, q)
 
 
-def _only_solution(basis: Design, target: Array, q: float) -> Candidates:
-    """A square basis leaves one interpolant, and the dual is the one aligned with it."""
-    coef = basis.combine(target)
-    yield coef, basis.times(Direction(coef, q).image)
+def _only_solution(A: Design, y: Array, q: float) -> Candidates:
+    """Independent columns leave at most one interpolant, and A' dual is aligned with it."""
+    rows = A.matrix()
+    factor, coef, dual = Cholesky(rows.T @ rows), np.zeros(A.shape[1]), np.zeros(len(y))
+    for _ in range(3):
+        coef += factor.solve((y - rows @ coef) @ rows)
+    aligned = Direction(coef, min(q, LARGEST_EXPONENT)).image
+    for _ in range(2):
+        dual += rows @ factor.solve(aligned - dual @ rows)
+    yield coef, dual
 
 
 def _refuse_bartlett(compressed: bool, q: float) -> None:

@@ -80,22 +80,25 @@ def _refine(
 
 
 def least_distance(A: Design, m: Array, refusal: str) -> Candidates:
-    """Solve for a few rows, add those whose margins are missed the most, and repeat.
+    """Solve for a few rows, keep their support vectors, add the worst missed rows, and repeat.
 
     This takes any shape and rank. A proof that no v exists raises `InfeasibleError(refusal)`.
     """
     n, p = A.shape
-    batch, before = 2 * p + 50, 0.0
+    batch, before = p + 50, 0.0
     rows = np.union1d(np.arange(0, n, max(n // batch, 1)), m.argmax())
     for _ in range(MAX_ROUNDS):
         support = rows[_support_vectors(A.rows(rows).matrix(), m[rows], refusal)]
         space, dual = RowSpace(A.rows(support), m[support]), np.zeros(n)
         basis, target = space.orthonormalise()
         coef, dual[support] = space.restore(basis.combine(target), target)
-        yield coef, dual
-        if len(rows) == n or not norm(coef) > before:
+        missed = m - A.times(coef)
+        stalled = len(rows) == n or not norm(coef) > before
+        if stalled or missed.max() <= RESIDUAL:
+            yield coef, dual
+        if stalled:
             return
-        rows, before = np.union1d(support, largest(m - A.times(coef), batch)), norm(coef)
+        rows, before = np.union1d(support, largest(missed, batch)), norm(coef)
 
 
 def _support_vectors(A: Array, m: Array, refusal: str) -> Indices:

@@ -60,13 +60,14 @@ def newton(equations: NormalEquations, y: Array, q: float) -> Candidates:
         equations.reweigh(weights)
 
         # Direct steps are cheap or a last resort, so they go on for as long as they gain.
-        if s == goal and gap < 1e-7 and not (equations.direct and 1e-13 < gap < before / 2):
-            final, d = equations.project(scale * anchor, y, 1e-15 if equations.direct else RESIDUAL)
+        if s == goal and gap < 1e-7 and not (equations.direct and 1e-11 < gap < before / 2):
+            accuracy = 1e-15 if equations.direct else RESIDUAL / 100**offers
+            final, d = equations.project(scale * anchor, y, accuracy)
             yield final, dual + d / scale
             offers += gap < GAP / 10
             if offers == MAX_OFFERS:
                 return
-            # It failed, most often because rounding has let z drift from A'l.
+            # Either the residual needs more digits, or rounding has let z drift from A'l.
             coef, dual = final, dual + d / scale
             z = equations.A.combine(dual)
             continue
