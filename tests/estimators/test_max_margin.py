@@ -123,6 +123,11 @@ def test_a_tiny_margin_is_still_a_margin(margin):
     assert_allclose(max_margin(X, [1, -1, 1, -1]).coef, [0, 1 / margin], atol=1e-8)
 
 
+def test_a_tiny_margin_that_no_change_of_units_widens():
+    X = np.array([[1, 1e-6], [1, -1e-6], [-2, 3e-6], [-1, -2e-6]]) @ [[0.6, 0.8], [-0.8, 0.6]]
+    assert_allclose(max_margin(X, [1, -1, 1, -1]).coef, [-0.8e6, 0.6e6])
+
+
 def test_a_margin_beyond_float64_is_not_called_inseparable():
     with pytest.raises(fsd.ConvergenceError):
         max_margin([[1, 1e-40], [1, -1e-40], [-2, 3e-40]], [1, -1, 1])

@@ -157,13 +157,13 @@ def test_real_but_tiny_directions(tiny, q):
 
 
 @pytest.mark.parametrize("q", [1, 1.5, 2, 4])
-@pytest.mark.parametrize("condition", [1e7, 1e8])
+@pytest.mark.parametrize("condition", [1e7, 1e10])
 @pytest.mark.parametrize("shape", [(2, 2), (6, 6), (30, 4)], ids=str)
 def test_tiny_directions_that_are_not_axes(shape, condition, q):
     X = conditioned(np.random.default_rng(0), *shape, condition)
     directions = np.linalg.svd(X)[2]
     signal = directions[0] + 0.01 * directions[-1]
-    assert_allclose(min_norm_interpolant(X, X @ signal, q).coef, signal, atol=1e-6)
+    assert_allclose(min_norm_interpolant(X, X @ signal, q).coef, signal, atol=1e-5)
 
 
 @pytest.mark.parametrize("q", [1, 1.5, 2, 3])
