@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python >=3.11
   - annotated-types >=0.7
-  - cvxpy >=1.6
+  - cvxpy >=1.9
   - filelock >=3.13
   - jinja2 >=3.1
   - lazy-loader >=0.4
