@@ -83,15 +83,20 @@ def factorize(X: Array, t_max: float) -> Factorization:
 
 
 def _by_svd(X: Array, small_directions_matter: bool) -> Factorization:
-    U, s, Vt = _truncated_svd(X)
-    if small_directions_matter:
-        sizes = np.abs(X).max(axis=0)
-        used = sizes > sizes.max() / MAGNITUDE_LIMIT
-        graded = sizes.max() > GRADING_LIMIT * sizes[used].min()
-        resolved = len(s) == min(len(X), used.sum()) and s[0] < GRADING_LIMIT * s[-1]
-        if graded and not resolved:
-            U, s, Vt = _graded_svd(X, used)
+    U, s, Vt = _svd_of_every_column(X) if small_directions_matter else _truncated_svd(X)
     return Factorization(s**2 / len(X), (U * s,), (Vt,), len(X))
+
+
+def _svd_of_every_column(X: Array) -> tuple[Array, Array, Array]:
+    sizes = np.abs(X).max(axis=0)
+    used = sizes > sizes.max() / MAGNITUDE_LIMIT
+    if sizes.max() <= GRADING_LIMIT * sizes[used].min():
+        return _truncated_svd(X)
+    if len(X) < used.sum():  # the large columns of a wide design may span everything
+        U, s, Vt = _truncated_svd(X)
+        if len(s) == len(X) and s[0] < GRADING_LIMIT * s[-1]:
+            return U, s, Vt
+    return _graded_svd(X, used)
 
 
 def _truncated_svd(X: Array) -> tuple[Array, Array, Array]:

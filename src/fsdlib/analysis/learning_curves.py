@@ -11,7 +11,7 @@ from fsdlib.estimators.spectral import spectral_path
 from fsdlib.labelled import dataset, variable
 from fsdlib.problems.pool import Pool
 
-SIZES, REPLICATES = 8, 12
+SIZES = 8
 PARTS = ("risk", "estimation_risk", "free_risk")
 
 
@@ -23,14 +23,17 @@ def learning_curves(pool: Pool, t: Array, seed: int) -> xr.Dataset:
     largest = len(pool.y) // 2
     sizes = np.unique(np.geomspace(max(min(20, largest // 8), 2), largest, SIZES).round())
     rng = np.random.default_rng([seed, 1])
-    points = [_at_size(pool, int(n), t, rng) for n in track(sizes.tolist(), "Learning curves")]
-    coords = dataset({}, n=sizes.astype(int), replicate=np.arange(REPLICATES)).coords
+    draws = int(np.clip(12_000 // len(pool.y), 6, 24))  # large samples cost more and vary less
+    points = [
+        _at_size(pool, int(n), draws, t, rng) for n in track(sizes.tolist(), "Learning curves")
+    ]
+    coords = dataset({}, n=sizes.astype(int), replicate=np.arange(draws)).coords
     return xr.concat(points, "n").assign_coords(coords)
 
 
-def _at_size(pool: Pool, n: int, t: Array, rng: np.random.Generator) -> xr.Dataset:
+def _at_size(pool: Pool, n: int, draws: int, t: Array, rng: np.random.Generator) -> xr.Dataset:
     paths, errors = [], []
-    for _ in range(REPLICATES):
+    for _ in range(draws):
         rows, counts = np.unique(rng.integers(len(pool.y), size=n), return_counts=True)
         # Weights in place of repeated rows give the same fit from a Gram matrix of full rank.
         weights = np.sqrt(counts * len(rows) / n)

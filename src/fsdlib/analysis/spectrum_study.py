@@ -20,7 +20,7 @@ from fsdlib.problems.laws import Gaussian
 from fsdlib.problems.modes import Modes
 from fsdlib.problems.reading.eigenvalues import Eigenvalues
 
-DEFAULT_FILTERS = ("ridge", "gradient_flow", "pcr")
+DEFAULT_FILTERS = ("ridge", "gradient_flow")
 
 
 @dataclass(frozen=True)

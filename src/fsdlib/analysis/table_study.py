@@ -146,6 +146,9 @@ def _classify(
         if model.scale or model.kernel:  # then the geometry itself is learnt from the fold
             training = Training(table.X[train], signs[train, None], model)
             rows, test_rows = (training.coordinates(table.X[at]) for at in (train, test))
+            # A margin needs true lengths, in which a direction's variance is its eigenvalue.
+            stretch = np.sqrt(training.factors.eigenvalues) / rows.std(axis=0)
+            rows, test_rows = rows * stretch, test_rows * stretch
         if support:
             try:
                 fit, intercept = hard_margin(rows, signs[train], True)

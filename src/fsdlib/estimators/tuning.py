@@ -22,7 +22,7 @@ from fsdlib.filters import Filter, GrowingMomentum, Ridge
 
 RULES = ("auto", "loo", "kfold", "gcv", "discrepancy", "lepski")
 POINTS_PER_DECADE = 8
-MAX_GROWTH_DECADES = 3
+MAX_GROWTH_DECADES = 2
 # Growing momentum takes about 4 sqrt(t sigma_1) steps, one at a time, so its grid starts shorter.
 MOMENTUM_DECADES = 5
 LEPSKI_FACTOR = 1.5
@@ -54,7 +54,7 @@ def risk_curve(losses: Losses, filter: Filter, training: Training, t: Array | No
     """The curve on the grid `t`, or else on one that spans the sample's spectrum.
 
     That grid runs from 0.1/sigma_1 to 100 over the least eigenvalue, and ends with inf. It gains
-    a decade whenever the best value is at one of its edges.
+    a decade, at most twice, while the best value is at one of its edges.
     """
 
     def measure(grid: Array) -> Array:
@@ -124,7 +124,7 @@ def choose_t(
     grid = None if t is None else tuning_grid(t)
     t_max = np.inf if grid is None or rule in ("discrepancy", "lepski") else grid.max()
     training = Training(X, y, model, t_max)
-    # Scales and a kernel's default gamma change with the row left out, but only scales by much.
+    # Scales change with the row left out, which no closed form follows.
     closed_form = ridge and not model.scale
     held_out = rule if rule in ("loo", "kfold", "gcv") else "loo" if closed_form else "kfold"
     if held_out == "gcv":

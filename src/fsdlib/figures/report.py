@@ -33,12 +33,18 @@ class Picture:
 
     def address(self) -> str:
         """The picture as a data URL. Each is a file of its own, so that a phone can stack them."""
-        layers = [partial(lambda draw, supply: draw(supply("canvas")), one) for one in self.layers]
+        layers = [partial(self._draw, one) for one in self.layers]
         panel: Panel = vars(self) | {"layers": layers, "facet": None, "at": {}, "share_y": False}
         layout = {"panels": [panel], "labels": {}, "columns": 1}
         page = render(layout, Results(self._variable, {}))
         page.figure.axes[0].set_title(self.title, loc="left", fontsize=11, family="STIXGeneral")
         return "data:image/png;base64," + base64.b64encode(page.picture("png")).decode()
+
+    def _draw(self, draw: Layer, supply: Callable[[str], Canvas]) -> None:
+        canvas = supply("canvas")
+        if self.y_limits:  # a curve that is 0 throughout gives a logarithmic axis nothing to go by
+            canvas.axes.set_ylim(*self.y_limits)
+        draw(canvas)
 
     def _variable(self, name: str) -> xr.DataArray:
         values = self.data[name].reset_coords(drop=True)
@@ -53,10 +59,6 @@ class Section:
     header: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def layer(draw: Callable[..., None], **arguments: Any) -> Layer:
-    return partial(draw, **arguments)
 
 
 def log_limits(values: Any, decades: float, above: float | None = None) -> tuple[float, float]:

@@ -1,12 +1,16 @@
 """The plots of `fsd analyze`."""
 
+from functools import partial
+
 import numpy as np
 import xarray as xr
 
-from fsdlib.figures.layers import band, guide, line, points, scatter
-from fsdlib.figures.report import Layer, Picture, layer, log_limits
+from fsdlib.bounds.quantities import Statistic
+from fsdlib.figures.layers import Colour, band, guide, line, points, scatter
+from fsdlib.figures.report import Layer, Picture, log_limits
 
-PARTS = (
+DIFFERENCES = ("difference", "difference_se", "less_difference_se")
+PARTS: tuple[tuple[str, Colour, str], ...] = (
     ("risk", "black", "total"),
     ("estimation_risk", "blue", "on $V_J$"),
     ("free_risk", "red", "on $V_{J^c}$"),
@@ -14,10 +18,10 @@ PARTS = (
 
 
 def _with_band(name: str) -> list[Layer]:
-    low, high = {"of": name, "minus": f"{name}_se"}, {"of": name, "minus": f"less_{name}_se"}
+    low, high = (Statistic(of=name, minus=f"{sign}{name}_se") for sign in ("", "less_"))
     return [
-        layer(band, x="t", y=low, to=high, by="filter"),
-        layer(line, x="t", y=name, by="filter"),
+        partial(band, x="t", y=low, to=high, by="filter"),
+        partial(line, x="t", y=name, by="filter"),
     ]
 
 
@@ -39,16 +43,16 @@ def held_out(result: xr.Dataset) -> list[Picture]:
             data,
             [
                 *_with_band("cv_risk"),
-                layer(guide, y=mean, dash="dotted", label="the mean"),
-                layer(guide, y=end, colour="black", label=end_name),
+                partial(guide, y=mean, dash="dotted", label="the mean"),
+                partial(guide, y=end, colour="black", label=end_name),
             ],
             "mean squared error",
             y_limits=log_limits([max(least - spread, least / 2), ceiling], 8),
         ),
         Picture(
             "Paired difference from the best",
-            data.assign({name: data[name] / mean * 100 for name in _DIFFERENCES}),
-            [*_with_band("difference"), layer(guide, y=0.0)],
+            data.assign({name: data[name] / mean * 100 for name in DIFFERENCES}),
+            [*_with_band("difference"), partial(guide, y=0.0)],
             "% of the target's variance",
             log="x",
             y_limits=(-30 * reach / mean, 100 * reach / mean),
@@ -57,12 +61,9 @@ def held_out(result: xr.Dataset) -> list[Picture]:
     ]
 
 
-_DIFFERENCES = ("difference", "difference_se", "less_difference_se")
-
-
 def spectrum(result: xr.Dataset, rows: int) -> list[Picture]:
     k, energy = int(result["k"]), result["target_energy"]
-    cut = [layer(guide, x=k + 0.5, colour="red", label=f"$k^* = {k}$")]
+    cut = [partial(guide, x=k + 0.5, colour="red", label=f"$k^* = {k}$")]
     variance = float(result["target_variance"])
     noise = float(result["best_cv_risk"].min()) / rows / variance
     data = result.assign(
@@ -73,7 +74,7 @@ def spectrum(result: xr.Dataset, rows: int) -> list[Picture]:
         Picture(
             "The sample's spectrum",
             data,
-            [layer(scatter, x="direction", y="sample_eigenvalue", colour="blue"), *cut],
+            [partial(scatter, x="direction", y="sample_eigenvalue", colour="blue"), *cut],
             "sample eigenvalue",
             x_label,
         ),
@@ -81,9 +82,9 @@ def spectrum(result: xr.Dataset, rows: int) -> list[Picture]:
             "The target along it",
             data,
             [
-                layer(scatter, x="direction", y="share", colour="blue", label="on direction $j$"),
-                layer(line, x="direction", y="total", label="up to $j$"),
-                layer(guide, y=noise, dash="dotted", colour="black", label="typical noise"),
+                partial(scatter, x="direction", y="share", colour="blue", label="on direction $j$"),
+                partial(line, x="direction", y="total", label="up to $j$"),
+                partial(guide, y=noise, dash="dotted", colour="black", label="typical noise"),
                 *cut,
             ],
             "share of the target's variance",
@@ -97,13 +98,13 @@ def learning(result: xr.Dataset) -> list[Picture]:
     mean = float(result["mean_cv_risk"])
     unseen = result[["unseen_risk", "unseen_interpolation"]].mean("replicate").to_dataarray()
     split = [
-        layer(draw, x="n", y=f"{kind}_{part}", colour=colour, label=label)
+        partial(draw, x="n", y=f"{kind}_{part}", colour=colour, label=label)
         for part, colour, label in PARTS
         for draw, kind in ((line, "predicted"), (points, "table"))
     ]
     measured = result[[f"table_{part[0]}" for part in PARTS]].mean("replicate").to_dataarray()
     predicted = result[[f"predicted_{part[0]}" for part in PARTS]].to_dataarray()
-    curves = (
+    curves: tuple[tuple[str, Colour, str], ...] = (
         ("unseen_risk", "blue", "ridge, tuned"),
         ("unseen_interpolation", "black", r"$t=\infty$"),
     )
@@ -112,8 +113,11 @@ def learning(result: xr.Dataset) -> list[Picture]:
             "Error on the rows not drawn",
             result,
             [
-                *(layer(points, x="n", y=y, colour=c, label=s, joined=True) for y, c, s in curves),
-                layer(guide, y=mean, dash="dotted", label="the mean"),
+                *(
+                    partial(points, x="n", y=y, colour=c, label=s, joined=True)
+                    for y, c, s in curves
+                ),
+                partial(guide, y=mean, dash="dotted", label="the mean"),
             ],
             "mean squared error",
             y_limits=log_limits([*np.ravel(unseen), mean], 10, above=100 * mean),

@@ -96,8 +96,10 @@ def _roles(cells: Cells, given: Sequence[str] | None, drop: Sequence[str]) -> di
     roles: dict[str, int] = {}
     for column, name in names.items():
         role = _ROLES.get(plain(name))
-        if role is None and not given and np.all(np.diff(cells.values[:, column]) == 1):
-            cells.notes.append(f"Left out as an index: {cells.label(column)}.")
+        values = cells.values[:, column]
+        counts_rows = values[0] in (0, 1) and np.all(np.diff(values) == 1)
+        if role is None and not given and (counts_rows or np.isnan(values).all()):
+            cells.notes.append(f"Left out as labels of the rows: {cells.label(column)}.")
         elif role is None:
             raise InputError(
                 f"the column '{shown(name)}' is unknown: {choices(plain(name), SPELLINGS)} "

@@ -100,8 +100,8 @@ def require_numbers(cells: Cells, columns: Sequence[int], remedy: str) -> None:
     row = int(np.flatnonzero(text != "")[0])
     if is_number(text[row]):
         remedy = "write all numbers with one decimal mark, and name it with --decimal"
-    elif np.mean(text != "") < 0.5:
-        remedy = f"correct it, or give --skip-row {cells.rows[row]}"
+    elif not np.isnan(cells.values[:, column]).all():
+        remedy = f"correct it, or give --skip-row {cells.rows[row]}, or else --drop {{}}"
     raise InputError(
         f"{cells.place(row, column)} holds the text '{shown(text[row])}'; "
         + remedy.replace("{}", f"'{cells.label(column)}'")

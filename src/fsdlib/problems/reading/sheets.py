@@ -14,10 +14,11 @@ import pandas as pd
 
 from fsdlib.errors import InputError, choices
 from fsdlib.problems.reading.cells import Cells, Layout, listed, no_such_column, plain, shown
-from fsdlib.problems.reading.numbers import Notation, is_number, notation_of
+from fsdlib.problems.reading.numbers import MISSING, Notation, is_number, notation_of
 
 HEAD_LINES, HEAD_CHARACTERS, LONGEST_LINE = 200, 1_000_000, 100_000_000
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_DAMAGED = re.compile(r"[-+]?inf(inity)?|#[A-Z/0]+[!?]|(\w+ )?\W*\d\S*( \w+)?", re.IGNORECASE)
 XML_BYTES_PER_CELL = 15  # fewer than a cell takes, since the parser needs more memory than pandas
 
 
@@ -50,18 +51,22 @@ def _header(rows: list[Row], wanted: Wanted) -> Row | None:
 
 
 def _bare_header(rows: list[Row]) -> Row | None:
-    """An empty header, placed above the first row of numbers."""
+    """An empty header, placed above the first row of numbers, be they damaged or missing."""
+    first = None
     for row in rows:
-        if all(is_number(cell) for cell in row.cells if cell.strip()):
-            return Row(row.number - 1, [""] * row.width)
+        cells = [cell.strip() for cell in row.cells if cell.strip()]
+        if all(map(is_number, cells)):
+            return Row((first or row).number - 1, [""] * row.width)
+        damaged = any(cell.lower() in MISSING or _DAMAGED.fullmatch(cell) for cell in cells)
+        first = (first or row) if (damaged and len(cells) == 1) or is_number(cells[0]) else None
     return None
 
 
 def _no_header(rows: list[Row], wanted: Wanted) -> InputError:
-    if wanted.optional:
-        return InputError(f"no row names the column {wanted.names[0]}, and none has only numbers")
     if not rows:
         return InputError("it is empty")
+    if wanted.optional:
+        return InputError(f"no row names the column {wanted.names[0]}, and none has only numbers")
     widest = max(rows, key=lambda row: row.width)
     error = no_such_column("--target", wanted.names[0], [c.strip() for c in widest.cells if c])
     return InputError(f"{error}{' (or give --delimiter)' * (widest.width == 1)}")
@@ -114,7 +119,6 @@ def _read_stream(stream: TextIO, size: int, layout: Layout, wanted: Wanted) -> C
             skip_blank_lines=False,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
     except pd.errors.ParserError as error:
@@ -190,7 +194,7 @@ def read_workbook(path: Path, layout: Layout, wanted: Wanted) -> Cells:
         if layout.sheet is not None and layout.sheet not in book.sheet_names:
             raise InputError(f"--sheet is unknown: {choices(layout.sheet, book.sheet_names)}")
         heads = {
-            sheet: _sheet_rows(book.parse(sheet, nrows=50, **options), layout)
+            sheet: _sheet_rows(pd.read_excel(book, sheet, nrows=50, **options), layout)
             for sheet in (book.sheet_names if layout.sheet is None else [layout.sheet])
         }
         found = {sheet: row for sheet, rows in heads.items() if (row := _header(rows, wanted))}
@@ -201,7 +205,7 @@ def read_workbook(path: Path, layout: Layout, wanted: Wanted) -> Cells:
         if len(found) > 1:
             raise InputError(f"the sheets {listed(found)} would all do; choose one with --sheet")
         [(sheet, header)] = found.items()
-        frame = book.parse(sheet, **options)
+        frame = pd.read_excel(book, sheet, **options)
     frame.index += 1
     frame = frame[(frame.index > header.number) & ~frame.index.isin(list(layout.skip_rows))]
     written = (
@@ -226,13 +230,17 @@ def _cells(frame: pd.DataFrame, names: list[str], notation: Notation, above: lis
     padded = [name.strip() for name in names] + [""] * (frame.shape[1] - len(names))
     cells = Cells(padded[: frame.shape[1]], frame.index.to_numpy(), np.empty(frame.shape))
     cells.values[:, numeric] = (frame if numeric.all() else frame.loc[:, numeric]).to_numpy(float)
+    written = np.zeros(len(frame), bool)  # a row of NA is missing, not empty
     for column in np.flatnonzero(~numeric).tolist():
-        cells.values[:, column], text = notation.column(frame.iloc[:, column].tolist())
+        given = frame.iloc[:, column].tolist()
+        written |= [isinstance(cell, str) and bool(cell.strip()) for cell in given]
+        cells.values[:, column], text = notation.column(given)
         if any(text):
             cells.text[column] = text
     titles = [row.number for row in above[any(names) :]][::-1]
     if titles:
         cells.notes.append(f"Left out as a title: row {listed(titles)}.")
+    cells.keep_rows(written | cells.filled().any(axis=1))
     _trim(cells)
     beyond = cells.filled()[:, len(names) :].any(axis=1)
     if beyond.any():
@@ -241,11 +249,8 @@ def _cells(frame: pd.DataFrame, names: list[str], notation: Notation, above: lis
 
 
 def _trim(cells: Cells) -> None:
-    """Leave out empty rows, comments, and the notes and totals below the data."""
+    """Leave out comments, and the notes and totals below the data."""
     filled = cells.filled()
-    occupied = filled.sum(axis=1) > 0
-    cells.keep_rows(occupied)
-    filled = filled[occupied]
     if not len(filled):
         raise InputError("there are no rows below the header")
     first = int(filled.any(axis=0).argmax())
@@ -257,7 +262,8 @@ def _trim(cells: Cells) -> None:
     several = filled.any(axis=0).sum() > 1
     for row in range(len(filled) - 1, 1, -1):
         note = several and words[row] and np.isnan(cells.values[row]).all()
-        if not (extra[row] or note or _is_total(words[row], cells.values[: row + 1], several)):
+        label = words[row] if np.sum(words == words[row]) == 1 else ""  # else it is a category
+        if not (extra[row] or note or _is_total(label, cells.values[: row + 1], several)):
             break
         extra[row] = True
     if extra.any():

@@ -58,6 +58,8 @@ def read_table(
         numeric = [column for column in columns if column not in categories]
         categories = [column for column in columns if column in categories]
         require_numbers(cells, numeric, "give --drop {}, or --one-hot {} if it holds categories")
+        if not np.isnan(cells.values[:, wanted]).all():
+            require_numbers(cells, [wanted], "")
         _drop_incomplete(cells, sorted([wanted, *columns]), missing)
         y, classes = _labels(cells, wanted)
         levels = [_levels(cells, column) for column in categories]
@@ -109,7 +111,10 @@ def _labels(cells: Cells, column: int) -> tuple[Array, tuple[str, str] | None]:
             coding = f"{shown(names[0])} = -1 and {shown(names[1])} = +1"
             cells.notes.append(f"The target is coded as {coding}.")
             return 2.0 * codes - 1, (names[0], names[1])
-    require_numbers(cells, [column], "--target must hold numbers, or exactly two words")
+        raise InputError(
+            f"{cells.place(0, column)} holds text, and the column has {len(names):,} values "
+            f"({listed(names)}); --target must hold numbers, or exactly two words"
+        )
     values = np.unique(y)
     if len(values) == 1:
         raise InputError(f"the target '{cells.label(column)}' is {y[0]:g} in every row")

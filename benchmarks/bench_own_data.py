@@ -1,0 +1,137 @@
+"""Estimators, and the commands for a user's own data."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import Row, race, standard_instances
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
+
+from fsdlib.estimators.scikit import (
+    KernelSpectralRegressor,
+    MaxMarginClassifier,
+    MinNormRegressor,
+    SpectralRegressor,
+    SpectralRegressorCV,
+)
+
+GRID = np.geomspace(0.1, 1e4, 100)
+
+
+def hard_instances(n, p, count=2):
+    """Heavy-tailed columns whose units span eight orders of magnitude."""
+    for seed in range(count):
+        rng = np.random.default_rng(seed)
+        X = rng.standard_t(3, (n, p))
+        yield X * 10 ** rng.uniform(-4, 4, p), X[:, :10].sum(axis=1) + rng.normal(size=n)
+
+
+def leave_one_out(label, instances, target=None):
+    return race(
+        f"Leave-one-out ridge, 100 values, {label}",
+        instances,
+        SpectralRegressorCV(t=GRID).fit,
+        {"RidgeCV": lambda X, y: RidgeCV(len(X) / GRID).fit(X, y)},
+        target,
+    )
+
+
+def estimator_rows():
+    yield leave_one_out("500 x 5,000", standard_instances(500, 5000), 2)
+    yield leave_one_out("5,000 x 500", standard_instances(5000, 500, 3))
+    yield leave_one_out("50 x 20", standard_instances(50, 20))
+    yield leave_one_out("500 x 5,000, badly scaled", hard_instances(500, 5000))
+    yield race(
+        "5-fold gradient flow, default grid, 500 x 5,000",
+        standard_instances(500, 5000, 3),
+        SpectralRegressorCV("gradient_flow").fit,
+    )
+    yield race(
+        "Ridge at one t, 500 x 5,000",
+        standard_instances(500, 5000),
+        SpectralRegressor().fit,
+        {"Ridge": Ridge(50).fit},
+        note="an eigendecomposition against one Cholesky factor",
+    )
+    for label, instances, note in (
+        ("500 x 5,000", standard_instances(500, 5000, 3), ""),
+        ("2,000 x 500, badly scaled", hard_instances(2000, 500), "the peer drops small columns"),
+    ):
+        peers = {"LinearRegression": LinearRegression().fit}
+        yield race(f"Least squares, {label}", instances, MinNormRegressor().fit, peers, note=note)
+    yield race(
+        "MinNormRegressor, q = 1.5, 500 x 5,000",
+        standard_instances(500, 5000, 3),
+        MinNormRegressor(1.5).fit,
+    )
+    search = GridSearchCV(KernelRidge(kernel="rbf", gamma=0.2), {"alpha": 800 / GRID[::5]})
+    yield race(
+        "Tuned RBF kernel ridge, 20 values, 800 x 50",
+        standard_instances(800, 50, 2),
+        KernelSpectralRegressor(t=GRID[::5], gamma=0.2).fit,
+        {"GridSearchCV(KernelRidge)": search.fit},
+    )
+    for n, p in ((500, 5000), (1000, 100)):
+        yield race(
+            f"MaxMarginClassifier with an intercept, {n:,} x {p:,}",
+            ((X, X[:, 0] > 0.2) for X, _ in standard_instances(n, p, 2)),
+            MaxMarginClassifier().fit,
+            {"SVC, C = 1e10": SVC(kernel="linear", C=1e10, tol=1e-6).fit},
+        )
+
+
+def command(workload, *arguments, note=""):
+    """CPU time and peak resident memory of the whole process, imports included."""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    words = [sys.executable, "-m", "fsdlib.cli", *map(str, arguments)]
+    process = subprocess.Popen(words, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{workload} failed")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Row(workload, usage.ru_utime + usage.ru_stime, megabytes, note=note)
+
+
+def analyze(folder, X, y, label="", *options, suffix="csv", note=""):
+    path = folder / f"table.{suffix}"
+    if suffix == "csv":
+        header = ",".join([*(f"x{j}" for j in range(X.shape[1])), "y"])
+        np.savetxt(path, np.column_stack([X, y]), "%.6g", ",", header=header, comments="")
+    else:
+        np.savez(path, X=X, y=y)
+    workload = f"fsd analyze, {X.shape[0]:,} x {X.shape[1]:,} {suffix}{label}"
+    arguments = ["--target", "y", "--out", folder / "out", "--overwrite", *options]
+    return command(workload, "analyze", path, *arguments, note=note)
+
+
+def command_rows(folder):
+    goal = "target: under 10 s"
+    for n, p, note in ((2000, 500, goal), (200, 20_000, goal)):
+        X, y = next(standard_instances(n, p))
+        yield analyze(folder, X, y, note=note)
+        yield analyze(folder, X, 1.0 * (y > 0), ", two classes", note=note)
+    yield analyze(folder, *next(hard_instances(2000, 500)), ", badly scaled", note=goal)
+    yield analyze(folder, *next(standard_instances(1000, 50)), ", RBF kernel", "--kernel", "rbf")
+    for n, p in ((20_000, 500), (200, 200_000)):
+        yield analyze(folder, *next(standard_instances(n, p)))
+    for p in (1000, 100_000):
+        path = folder / "spectrum.csv"
+        pd.DataFrame({"eigenvalue": np.arange(1.0, p + 1) ** -1.5}).to_csv(path, index=False)
+        arguments = ["--n", 500, "--noise", 0.5, "--target-risk", 0.01]
+        yield command(f"fsd predict, {p:,} eigenvalues", "predict", path, *arguments)
+
+
+def rows():
+    # The commands come first, since a child's peak memory starts from that of its parent.
+    with tempfile.TemporaryDirectory() as folder:
+        yield from command_rows(Path(folder))
+    with warnings.catch_warnings(action="ignore"):
+        yield from estimator_rows()
