@@ -12,7 +12,7 @@ from fsdlib.arrays import Array, finite_array, labels_for, positive, whole
 from fsdlib.components import Count, Index, NonNegative, Positive, component
 from fsdlib.errors import ConvergenceError, InputError, choices
 from fsdlib.labelled import dataset, variable
-from fsdlib.problems.kernel import Target, row_blocks
+from fsdlib.problems.kernel import CACHE_ENTRIES, Target
 from fsdlib.problems.single_index import ConjugateKernelProblem, SingleIndexProblem
 
 Activation = Literal["relu", "tanh"]
@@ -97,7 +97,9 @@ def _training(
         rng.standard_normal((d + 2, width)) * np.append(np.full(d, d**-0.5), [0.5, 1])[:, None]
     )
     padded = np.column_stack([X, np.ones(n)])
-    blocks = [(padded[rows], y[rows]) for rows in row_blocks(n, min(width, 300))]
+    # A block's hidden layer should stay in the cache, yet outweigh the gradient that it adds to.
+    size = max(CACHE_ENTRIES // width, 4 * d, 16)
+    blocks = [(padded[i : i + size], y[i : i + size]) for i in range(0, n, size)]
     done, limit = 0, None
     for stop in stops:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -108,11 +110,13 @@ def _training(
                     raise ConvergenceError(
                         f"gradient descent diverged: lower step from {step:g}, or scale X and y"
                     )
-                weights = shrink * weights - step / n * gradient
+                gradient *= step / n
+                weights *= shrink
+                weights -= gradient
                 if jitter:
                     weights += jitter * rng.standard_normal(weights.shape)
         done = stop
-        yield Network(weights[:-1], weights[-1], activation)
+        yield Network(weights[:-1].copy(), weights[-1].copy(), activation)
 
 
 def _activated(values: Array, activation: Activation) -> Array:
