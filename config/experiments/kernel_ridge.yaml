@@ -7,7 +7,7 @@ claim: >-
   N^(-3/8).
 seen: >-
   The error is a quarter to three fifths of the rate wherever a k is admissible, and both fall like
-  N^(-3/8) at the best penalty. No k is admissible for the interpolant, nor at the smallest
+  N^(-3/8) at the best penalty. No k is admissible for the interpolant, nor at the extreme
   penalties for small N. Letting k pass N, as Theorem 6 does, lowers the rate only slightly. Nearly
   all of the risk lies on V_J. Trigonometric features lack the uniform L4-L2 equivalence that the
   proof assumes, so this case is checked numerically only.

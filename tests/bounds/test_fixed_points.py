@@ -65,6 +65,12 @@ def test_a_bartlett_tail_gives_the_same_fixed_points():
         assert short[name].item() == pytest.approx(full[name].item(), rel=0.1)
 
 
+def test_directions_that_no_row_sees_set_the_quadratic_radius():
+    flat = LinearProblem(Spectrum([0.25], [10**9]), [0.0], bartlett=True)
+    found = fixed_points(flat, 10, 3, draws=10)
+    assert found.quadratic.item() == found.isomorphic.item() == pytest.approx(1.5)
+
+
 @pytest.mark.parametrize("t", [0.05, 1, 8])
 def test_the_bound_is_the_least_solution_of_the_system(t):
     settings = {"delta": 0.2, "draws": 10}

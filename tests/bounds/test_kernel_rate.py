@@ -85,7 +85,12 @@ def test_theorem_6_reaches_past_n_but_not_to_an_unbounded_interpolant():
     j = np.arange(1.0, 2001)
     steep = LinearProblem(j**-2, 1 / j, 0.5)
     assert not kernel_ridge_rate(steep, 50, 1, k=200).admissible
-    assert kernel_ridge_rate(steep, 50, 1, k=200, large_k=True).admissible
+    wide = kernel_ridge_rate(steep, 50, 1, k=200, large_k=True)
+    threshold = (4 + np.sum(j[200:] ** -2)) / 200
+    assert wide.admissible
+    assert wide.margin_rip.item() == pytest.approx(
+        25 / np.minimum(j[:200] ** -2 / threshold, 1).sum()
+    )
     assert kernel_ridge_rate(steep, 50, 1, large_k=True).rate < kernel_ridge_rate(steep, 50, 1).rate
     assert not kernel_ridge_rate(steep, 50, 0, k=2000, large_k=True).admissible
 
