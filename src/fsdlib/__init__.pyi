@@ -1,4 +1,9 @@
+from .bounds.chinot_lerasle import l2_interpolator_bounds as l2_interpolator_bounds
+from .bounds.double_descent import isotropic_risk as isotropic_risk
+from .bounds.fixed_points import fixed_point_bound as fixed_point_bound
+from .bounds.fixed_points import fixed_points as fixed_points
 from .bounds.kernel_rate import kernel_ridge_rate as kernel_ridge_rate
+from .bounds.pcr_rate import pcr_rate as pcr_rate
 from .bounds.prediction import predict_risk as predict_risk
 from .bounds.questions import balance_dimension as balance_dimension
 from .bounds.questions import best_t as best_t
@@ -6,16 +11,24 @@ from .bounds.questions import compare_filters as compare_filters
 from .bounds.questions import effective_ranks as effective_ranks
 from .bounds.questions import overfitting_trend as overfitting_trend
 from .bounds.questions import sample_size_for as sample_size_for
+from .bounds.saturation import plateau_saturation as plateau_saturation
+from .bounds.saturation import sobolev_saturation as sobolev_saturation
 from .bounds.spectral_rate import spectral_rate as spectral_rate
+from .decomposition.features import feature_learning as feature_learning
+from .decomposition.kernel_split import kernel_decompose as kernel_decompose
 from .decomposition.split import best_split as best_split
 from .decomposition.split import decompose as decompose
 from .decomposition.split import estimation_dimension as estimation_dimension
 from .errors import ConvergenceError as ConvergenceError
 from .errors import InfeasibleError as InfeasibleError
 from .errors import InputError as InputError
+from .estimators.corrupted import corrupted_interpolant as corrupted_interpolant
 from .estimators.kernel import kernel_path as kernel_path
+from .estimators.kernel import two_stage_ridge as two_stage_ridge
 from .estimators.max_margin import max_margin as max_margin
 from .estimators.min_norm import min_norm_interpolant as min_norm_interpolant
+from .estimators.network import Network as Network
+from .estimators.network import train_network as train_network
 from .estimators.scikit import KernelSpectralRegressor as KernelSpectralRegressor
 from .estimators.scikit import MaxMarginClassifier as MaxMarginClassifier
 from .estimators.scikit import MinNormRegressor as MinNormRegressor
@@ -34,7 +47,17 @@ from .pipeline.layout import SNAKEFILE as SNAKEFILE
 from .pipeline.results import open_results as open_results
 from .problems.base import Draw as Draw
 from .problems.base import Problem as Problem
+from .problems.circle import SobolevProblem as SobolevProblem
+from .problems.inner_product import InnerProductProblem as InnerProductProblem
+from .problems.kernel import KernelProblem as KernelProblem
+from .problems.latent import LatentFactorProblem as LatentFactorProblem
 from .problems.linear import LinearProblem as LinearProblem
+from .problems.profiles import DegreeKernel as DegreeKernel
+from .problems.profiles import GaussianKernel as GaussianKernel
+from .problems.profiles import NeuralTangentKernel as NeuralTangentKernel
+from .problems.profiles import PolynomialKernel as PolynomialKernel
+from .problems.single_index import ConjugateKernelProblem as ConjugateKernelProblem
+from .problems.single_index import SingleIndexProblem as SingleIndexProblem
 from .problems.spectra import Spectrum as Spectrum
 
 __version__: str
