@@ -15,24 +15,34 @@ from scipy.special import expit, ndtr
 from sklearn.linear_model import Lasso, lars_path
 from sklearn.svm import LinearSVC
 
-from fsdlib.bounds.flips import flip_bounds
-from fsdlib.bounds.free_energy import free_norm_bound
-from fsdlib.bounds.interpolant_rate import interpolant_rate
-from fsdlib.bounds.lasso_support import lasso_lower_bound
-from fsdlib.bounds.margin_rate import max_margin_rate
-from fsdlib.bounds.triple_norm import triple_norm
-from fsdlib.decomposition.classifier_split import decompose_classifier, squared_hinge_oracle
-from fsdlib.decomposition.distortion import covariance_geometry, embedding_distortion
-from fsdlib.decomposition.geometry import design_isomorphy
-from fsdlib.decomposition.map_a import map_a
-from fsdlib.decomposition.map_b import map_b
-from fsdlib.decomposition.width import diameter, dvoretzky_dimension, gaussian_width, width_bounds
-from fsdlib.estimators.lasso import lasso, lasso_path, sqrt_lasso
-from fsdlib.estimators.m_estimator import lq_m_estimator
-from fsdlib.estimators.squared_hinge import squared_hinge_svm
-from fsdlib.problems.classification import GaussianMixture, LogisticProblem
-from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.spectra import Spectrum
+from fsdlib import (
+    GaussianMixture,
+    LinearProblem,
+    LogisticProblem,
+    Spectrum,
+    covariance_geometry,
+    decompose_classifier,
+    design_isomorphy,
+    diameter,
+    dvoretzky_dimension,
+    embedding_distortion,
+    flip_bounds,
+    free_norm_bound,
+    gaussian_width,
+    interpolant_rate,
+    lasso,
+    lasso_lower_bound,
+    lasso_path,
+    lq_m_estimator,
+    map_a,
+    map_b,
+    max_margin_rate,
+    sqrt_lasso,
+    squared_hinge_oracle,
+    squared_hinge_svm,
+    triple_norm,
+    width_bounds,
+)
 
 
 def samples(n, p, kind="Gaussian", count=3):
@@ -171,8 +181,7 @@ def geometry_rows():
             ((np.arange(1.0, p + 1) ** -(0.5 + i / 4), q + (q > 1) * i / 100) for i in range(5)),
             gaussian_width,
             {"Monte Carlo, 200 draws": monte_carlo_width},
-            target=2,
-            note="error 1e-6 against 1e-3 or more",
+            note="no target: the error is 1e-6 against about 1e-3",
         )
     yield race(
         "Dvoretzky dimension, diameter and Lemma 17, p = 1e15",

@@ -6,7 +6,7 @@ claim: >-
   at least a twentieth of the rate σ sqrt(s log(ep/s)/N), for this very signal.
 seen: >-
   Three coefficients among 4000. The support is recovered once the penalty is 1.5 to 2 times the
-  threshold. The error is then close to λ sqrt(s), ten times the bound (1.39), so at the least such
+  threshold. The error is then close to λ sqrt(s), about ten times the bound (1.39), so at the least such
   penalty it is within a small factor of the rate. It goes on growing with λ, so a matching upper
   bound needs a penalty of the order of the threshold too.
 replicates: 16

@@ -7,8 +7,8 @@ claim: >-
 seen: >-
   Three signal coordinates and a flat Gaussian tail of N²/2 more, of width 1. Every draw is
   interpolated, yet both errors fall like 1/sqrt(N) for each q and stay within their bounds. The rate
-  has that slope only at q = 2. Proposition 14, drawn without distortion, is tight for q = 2 and 3,
-  and loses a growing factor at q = 1.5.
+  has that slope only at q = 2. Proposition 14, drawn without distortion, is within a few
+  percent for q = 2 and 3, and loses a growing factor at q = 1.5.
 replicates: 24
 sweep:
   q:
@@ -73,6 +73,7 @@ figure:
       log: xy
       layers:
         - &unsolved {use: shade, x: n, unless: solved, label: some draws not solved}
+        - &outside {use: shade, x: n, unless: admissible, label: '$r > \sigma_\xi$ at $q = 1.5$'}
         - {use: line, x: n, y: rate, by: q, label: bound}
         - {use: points, x: n, y: head_error, by: q, joined: true, label: simulation}
     - title: Error on $V_{J^c}$
@@ -80,6 +81,7 @@ figure:
       log: xy
       layers:
         - *unsolved
+        - *outside
         - {use: line, x: n, y: free_rate, by: q, label: bound}
         - {use: points, x: n, y: free_error, by: q, joined: true, label: simulation}
     - title: Proposition 14
@@ -87,6 +89,7 @@ figure:
       log: xy
       layers:
         - *unsolved
+        - *outside
         - {use: line, x: n, y: free_norm_bound, by: q, label: bound}
         - {use: points, x: n, y: {of: free_energy, power: 0.5}, by: q, joined: true, label: simulation}
 

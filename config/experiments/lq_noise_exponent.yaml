@@ -70,6 +70,7 @@ figure:
       log: xy
       layers:
         - &unsolved {use: shade, x: noise_std, unless: solved, label: some draws not solved}
+        - {use: shade, x: noise_std, unless: admissible, label: '$r > \sigma_\xi$'}
         - {use: line, x: noise_std, y: bias_term, colour: blue, label: corrected}
         - {use: line, x: noise_std, y: printed_bias_term, colour: red, dash: dashed, label: as printed}
         - {use: points, x: noise_std, y: head_bias, label: simulation}

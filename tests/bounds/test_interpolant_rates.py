@@ -101,6 +101,14 @@ def test_only_the_corrected_rate_scales_with_the_labels(q):
     assert (small.printed_rate > 10 * large.printed_rate) == (q < 2)
 
 
+def test_printed_rate_by_hand():
+    problem = LinearProblem(SPECTRUM, [1, -0.25, 10], 0.5)
+    printed = interpolant_rate(problem, 32, 1, 2, eps1=0.04).printed_rate
+    assert printed == pytest.approx(0.25 + 0.1 + 0.02)
+    unchanged = interpolant_rate(problem, 32, 3, 2)
+    assert unchanged.printed_rate == unchanged.rate
+
+
 def test_free_rate_and_margins_by_hand():
     problem = LinearProblem(SPECTRUM, [1, -0.25], 0.5)
     for q in (1, 1.5, 3):

@@ -1,5 +1,7 @@
 """The interpolation norm of Shang's (4.7), the support function of a body cut by an ellipsoid."""
 
+from fractions import Fraction
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -40,14 +42,15 @@ def triple_norm(
         )
         if lq_norm(s * best, 2) <= 1:
             return float(g @ best)
+    # Clarabel can stall on a thousand power cones. Second-order cones are quicker and surer, but
+    # unless q is a short fraction they need it rounded, by up to 1e-3.
+    short = q <= 100 and float(Fraction(q).limit_denominator(10)) == q
     try:
-        return _on_both(g, s, x, q, approx=False)
+        return _on_both(g, s, x, q, approx=short)
     except ConvergenceError:
         if not 1.001 <= q <= 1000:
             raise
-        # Clarabel can stall on a thousand power cones. Second-order cones need q rounded, by 1e-3
-        # at worst and not at all for a short fraction.
-        return _on_both(g, s, x, q, approx=True)
+        return _on_both(g, s, x, q, approx=not short)
 
 
 def alpha(x: Array, y: Array, q: float) -> Array:

@@ -177,23 +177,23 @@ class _Embedding:
         vector is a fair witness. A step of 1 upwards is the power iteration.
         """
         best, scores = points.copy(), np.full(len(points), -np.inf)
-        step = np.full(len(points), 1.0 if sign > 0 else 1 / r)
-        before = None
+        points, slopes, live = points.copy(), np.zeros_like(points), np.arange(len(points))
+        moves, steps = np.zeros_like(points), np.full(len(points), 0.5 if sign > 0 else 0.5 / r)
         for _ in range(self.steps):
-            norms, gradient = norm_and_gradient(points @ self.X, r)
-            slope = sign * (gradient @ self.X.T / norms[:, None] - points)
-            better = sign * norms > scores
-            best[better], scores[better] = points[better], sign * norms[better]
-            if np.abs(slope).max() < 1e-4:
+            here = points[live]
+            norms, gradient = norm_and_gradient(here @ self.X, r)
+            slope = sign * (gradient @ self.X.T / norms[:, None] - here)
+            better = sign * norms > scores[live]
+            best[live[better]], scores[live[better]] = here[better], sign * norms[better]
+            bent, steepness = slopes[live] - slope, np.sqrt(np.vecdot(slope, slope))
+            curvature = np.vecdot(moves[live], bent)
+            secant = curvature / np.maximum(np.vecdot(bent, bent), 1e-300)
+            step = np.where(curvature > 0, secant, 2 * steps[live])
+            step = np.minimum(step, 0.5 / np.maximum(steepness, 1e-12))
+            points[live] = _unit_rows(here + step[:, None] * slope)
+            moves[live], slopes[live], steps[live] = points[live] - here, slope, step
+            if not len(live := live[steepness > 1e-4]):
                 break
-            if before is not None:
-                moved, bent = points - before[0], before[1] - slope
-                curvature = np.vecdot(moved, bent)
-                secant = curvature / np.maximum(np.vecdot(bent, bent), 1e-300)
-                step = np.where(curvature > 0, secant, 2 * step)
-            step = np.minimum(step, 0.5 / np.maximum(np.linalg.norm(slope, axis=1), 1e-12))
-            before = points, slope
-            points = _unit_rows(points + step[:, None] * slope)
         return best
 
 

@@ -5,7 +5,7 @@ lower bound on the minimum, and no answer is returned without one.
 """
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,7 +38,7 @@ def lasso_path(X: ArrayLike, y: ArrayLike, lam: ArrayLike) -> list[PenalizedFit]
     positive("lam", grid.min())
     n = len(data.y)
     penalties = n * grid / data.x_unit / data.y_unit
-    path = _Path.down_to(data, penalties.min())
+    *_, path = _Path.ever_longer(data, penalties.min(), steps=min(data.X.shape) + 20)
     fits = (_Program(data, penalty, root=False).solve(path, penalty) for penalty in penalties)
     return [data.restore(fit, data.y_unit * data.y_unit / n) for fit in fits]
 
@@ -57,11 +57,10 @@ def sqrt_lasso(X: ArrayLike, y: ArrayLike, lam: float) -> PenalizedFit:
     def excess(level: float) -> float:
         return level - penalty * lq_norm(path.residual(level), 2)
 
-    # The residual is no longer than y, so the LASSO's penalty is at most `penalty`.
-    for floor in (penalty / 3, penalty / 100, min(LOWEST_LEVEL, penalty / 1000)):
-        path = _Path.down_to(data, floor)
+    for path in _Path.ever_longer(data, min(LOWEST_LEVEL, penalty / 1000), steps=24):
         level = path.knots[-1]
         if excess(level) < 0:
+            # The residual is no longer than y, so the root is at most `penalty`.
             level = brentq(excess, level, 2 * penalty, xtol=1e-300)
             break
     return data.restore(_Program(data, penalty, root=True).solve(path, level), data.y_unit)
@@ -99,15 +98,16 @@ class _Path:
     coefs: Array
 
     @classmethod
-    def down_to(cls, data: _Data, floor: float) -> "_Path":
+    def ever_longer(cls, data: _Data, floor: float, steps: int) -> Iterator["_Path"]:
+        """The path after more and more steps, until it reaches `floor`.
+
+        LARS cannot resume, and reserves a row of coefficients for each step that it is allowed.
+        """
         from sklearn.linear_model import lars_path
 
-        scale, rank = LARS_SCALE / len(data.y), min(data.X.shape)
-        # LARS reserves a row of coefficients for each step allowed, so start with few.
-        for steps in (rank // 2 + 20, 3 * rank + 20, 10 * rank + 20):
-            with warnings.catch_warnings(
-                action="ignore"
-            ):  # of trouble that the certificate catches
+        scale, most = LARS_SCALE / len(data.y), 10 * min(data.X.shape) + 20
+        while True:
+            with warnings.catch_warnings(action="ignore"):  # the certificate catches any trouble
                 alphas, _, coefs = lars_path(
                     data.X,
                     data.y * LARS_SCALE,
@@ -115,9 +115,10 @@ class _Path:
                     alpha_min=floor * scale,
                     max_iter=steps,
                 )
-            if len(alphas) <= steps:
-                break
-        return cls(data, np.minimum.accumulate(alphas / scale), coefs.T / LARS_SCALE)
+            yield cls(data, np.minimum.accumulate(alphas / scale), coefs.T / LARS_SCALE)
+            if len(alphas) <= steps or steps >= most:
+                return
+            steps *= 4
 
     def coef(self, level: float) -> Array:
         place = np.interp(-level, -self.knots, np.arange(len(self.knots)))
