@@ -46,6 +46,7 @@ from .estimators.lasso import lasso as lasso
 from .estimators.lasso import lasso_path as lasso_path
 from .estimators.lasso import sqrt_lasso as sqrt_lasso
 from .estimators.m_estimator import lq_m_estimator as lq_m_estimator
+from .estimators.max_margin import least_norm_with_margins as least_norm_with_margins
 from .estimators.max_margin import max_margin as max_margin
 from .estimators.min_norm import min_norm_interpolant as min_norm_interpolant
 from .estimators.network import Network as Network
@@ -56,6 +57,7 @@ from .estimators.scikit import MaxMarginClassifier as MaxMarginClassifier
 from .estimators.scikit import MinNormRegressor as MinNormRegressor
 from .estimators.scikit import SpectralRegressor as SpectralRegressor
 from .estimators.scikit import SpectralRegressorCV as SpectralRegressorCV
+from .estimators.solvers.certificate import Solution as Solution
 from .estimators.spectral import spectral_path as spectral_path
 from .estimators.squared_hinge import squared_hinge_svm as squared_hinge_svm
 from .filters import PCR as PCR

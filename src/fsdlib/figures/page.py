@@ -77,11 +77,11 @@ def _draw(
         for layer in panel["layers"]:
             layer(lambda _, canvas=canvas: canvas)
         heading = ", ".join(filter(None, [panel["title"], facet and canvas.describe(facet, label)]))
-        axes.set_title(f"({_letter(first + index)}) {heading}")
+        axes.set_title(style.typeset(f"({_letter(first + index)}) {heading}"))
         symbol = canvas.name(canvas.x_name)
         x_label = f"{style.MEANINGS.get(canvas.x_name, '')} {symbol}".strip()
-        axes.set_xlabel(x_label if panel["x_label"] is None else panel["x_label"])
-        axes.set_ylabel(panel["y_label"])
+        axes.set_xlabel(style.typeset(x_label if panel["x_label"] is None else panel["x_label"]))
+        axes.set_ylabel(style.typeset(panel["y_label"]))
         yield canvas
     for axes in figure.axes[first:]:
         if panel["x_limits"]:
@@ -113,7 +113,7 @@ def _arrange(figure: Figure, groups: list[list[Canvas]], columns: int) -> None:
     """Fill rows from the left. Neighbours with the same legend share it, below their last row."""
     merged: list[tuple[dict[str, Any], list[Canvas]]] = []
     for group in groups:
-        entries = {name: handle for canvas in group for name, handle in canvas.legend.items()}
+        entries = {style.typeset(n): mark for canvas in group for n, mark in canvas.legend.items()}
         if merged and _looks(merged[-1][0]) == _looks(entries):
             merged[-1][1].extend(group)
         else:

@@ -1,6 +1,7 @@
 """The one style of all figures."""
 
 import math
+import re
 from typing import Any
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -86,6 +87,14 @@ RC: dict[Any, Any] = {
     "savefig.dpi": 170,
     "pdf.fonttype": 42,
 }
+
+
+def typeset(label: str) -> str:
+    """Close the gaps that mathtext leaves round a starred symbol and after a bare hat."""
+    if "$" not in label:
+        return label
+    starred = re.sub(r"([\^_]\{?)\*", "\\1\N{ASTERISK OPERATOR}", label)
+    return re.sub(r"\\hat (\w)", r"\\hat{\1}", starred)
 
 
 def number(value: float) -> str:
