@@ -95,7 +95,8 @@ def test_a_wrong_candidate_is_never_returned(fault, monkeypatch):
     routes = module._routes
 
     def spoiled(A, m, refusal):
-        coef, dual = next(next(routes(A, m, refusal)))
+        _, dual = next(next(routes(A, m, refusal)))
+        coef = A.combine(dual)
         if fault == "a missed margin":
             coef = coef + 1e-6 * np.linalg.svd(coef[None])[2][-1]
         elif fault == "not the shortest":

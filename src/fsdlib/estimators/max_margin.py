@@ -12,7 +12,6 @@ from fsdlib.components import component
 from fsdlib.errors import InputError
 from fsdlib.estimators.solvers.active_set import block_pivoting, least_distance
 from fsdlib.estimators.solvers.certificate import (
-    Candidates,
     Solution,
     first_certified,
     fit_dataset,
@@ -63,9 +62,11 @@ def _solve(constraints: Constraints, refusal: str) -> Solution:
     def relative(miss: Array) -> float:
         return float(np.max(shares * miss, initial=0) / np.max(shares * m))
 
-    def certify(coef: Array, dual: Array) -> Solution:
+    def certify(coef: Array | None, dual: Array) -> Solution:
         dual = np.maximum(dual, 0)
-        gap = abs(1 - m @ dual / norm(A.combine(dual)) / norm(coef))
+        z = A.combine(dual)
+        coef = z if coef is None else coef
+        gap = abs(1 - m @ dual / norm(z) / norm(coef))
         return Solution(coef, dual, float(gap), relative(m - A.times(coef)))
 
     def rounding(fit: Solution) -> tuple[float, float]:
@@ -78,7 +79,7 @@ def _solve(constraints: Constraints, refusal: str) -> Solution:
         return replace(fit, coef=fit.coef * unit, dual=fit.dual * unit / constraints.lengths)
 
 
-def _routes(A: Design, m: Array, refusal: str) -> Iterator[Candidates]:
+def _routes(A: Design, m: Array, refusal: str) -> Iterator[Iterator[tuple[Array | None, Array]]]:
     n, p = A.shape
     if LARGE <= n <= 2 * p:
         yield block_pivoting(A, m, np.float32)

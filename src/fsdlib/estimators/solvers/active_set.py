@@ -3,6 +3,8 @@
 The solution is v = A' dual, where dual >= 0 is positive only on rows that hold with equality.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import qr
@@ -15,6 +17,7 @@ from fsdlib.estimators.solvers.cholesky import Cholesky
 from fsdlib.estimators.solvers.design import (
     Design,
     Indices,
+    Matrix,
     column_lengths,
     column_squares,
     largest,
@@ -26,11 +29,12 @@ MAX_PIVOTS, MAX_ROUNDS = 40, 200
 SHORTFALL = 1e-11
 
 
-def block_pivoting(A: Design, m: Array, precision: type) -> Candidates:
+def block_pivoting(A: Design, m: Array, precision: type) -> Iterator[tuple[None, Array]]:
     """Guess the support vectors, solve for them, and swap every wrong guess at once.
 
     The Gram matrix is held in `precision`. Once it sees no wrong guess, A itself takes over. With
     more rows than columns it is singular, and a fading ridge carries the guess to a regular part.
+    It offers the dual alone, since the certificate forms v = A' dual in any case.
     """
     n, p = A.shape
     gram, ridge = A.gram(precision), 0.3 if n > p else 0.0
@@ -39,15 +43,15 @@ def block_pivoting(A: Design, m: Array, precision: type) -> Candidates:
         kept, dual = np.flatnonzero(support), np.zeros(n)
         if not len(kept):
             return
-        factor = Cholesky(gram.take(kept, 0).take(kept, 1), ridge)
+        factor = Cholesky(gram[kept].take(kept, 1) if len(kept) < n else gram.copy(), ridge)
         dual[kept] = factor.solve(m[kept])
         wrong = _wrong(support, dual, m - gram @ dual.astype(precision))
         refining |= not ridge and not wrong.any()
         if refining:
-            coef, missed = _refine(A, m, kept, factor, dual)
+            missed = _refine(A, m, gram, kept, factor, dual)
             wrong = _wrong(support, dual, missed)
             if not wrong.any():
-                yield coef, dual
+                yield None, dual
                 return
         del factor
         swaps = np.flatnonzero(wrong)
@@ -64,19 +68,19 @@ def _wrong(support: NDArray[np.bool_], dual: Array, missed: Array) -> NDArray[np
 
 
 def _refine(
-    A: Design, m: Array, kept: Indices, factor: Cholesky, dual: Array
-) -> tuple[Array, Array]:
-    """Improve `dual` in place, in float64. Gives v, and how far each margin is missed."""
-    coef, before = A.combine(dual), np.inf
+    A: Design, m: Array, gram: Matrix, kept: Indices, factor: Cholesky, dual: Array
+) -> Array:
+    """Improve `dual` in place, in float64, and say how far each margin is then missed."""
+    before = np.inf
     while True:
-        missed = m - A.times(coef)
+        missed, step = m - A.times(A.combine(dual)), np.zeros(len(m))
         left = np.abs(missed[kept]).max()
-        if not RESIDUAL / 2 < left < before / 2:
-            return coef, missed
-        step = np.zeros(len(m))
         step[kept] = factor.solve(missed[kept])
         dual += step
-        coef, before = coef + A.combine(step), left
+        # A step gains about as many digits as the last one did, and the first started from 1.
+        if left * left / min(before, 1) <= RESIDUAL / 10 or not left < before / 2:
+            return missed - gram @ step.astype(gram.dtype)
+        before = left
 
 
 def least_distance(A: Design, m: Array, refusal: str) -> Candidates:

@@ -7,6 +7,7 @@ shorter than <target, l> / |A'l|_*, so whatever proposes a candidate need not be
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import xarray as xr
@@ -21,6 +22,7 @@ ROUNDING_LIMIT = 1e-6
 
 # A route offers ever better pairs (coef, dual), and stops or raises LinAlgError when it is stuck.
 Candidates = Iterator[tuple[Array, Array]]
+Coef = TypeVar("Coef")
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,8 @@ def norm(values: Array, q: float = 2) -> float:
 
 
 def first_certified(
-    routes: Iterable[Candidates],
-    certify: Callable[[Array, Array], Solution],
+    routes: Iterable[Iterator[tuple[Coef, Array]]],
+    certify: Callable[[Coef, Array], Solution],
     rounding: Callable[[Solution], tuple[float, float]],
 ) -> Solution:
     """The first candidate that passes, from routes ordered from the fastest to the surest.
