@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from studies import BRIEF, Study
 
 from fsdlib.decomposition.split import decompose
 from fsdlib.errors import InputError
@@ -51,3 +54,16 @@ def test_messages_name_keys(table):
         dataset(table[0])
     with pytest.raises(InputError, match="no column 'z' for drop: choose"):
         dataset(table[0], "y", drop=["z"])
+
+
+def test_the_key_follows_the_bytes_of_the_file(tmp_path):
+    problem = {"use": "dataset", "path": "own.csv", "target": "y", "n": 3}
+    study = Study(tmp_path, own=BRIEF | {"problem": problem})
+
+    def planned(text):
+        study.write("own.csv", text)
+        return set(re.findall(r"data/own/problem/\w+", study.fsd("run", "-n")))
+
+    text = "x,y\n1,2\n2,3\n4,4\n5,9\n"
+    first, edited, back = planned(text), planned(text.replace("9", "8")), planned(text)
+    assert first == back != edited

@@ -183,7 +183,7 @@ def test_pickled_arrays_are_not_loaded(tmp_path):
 
 def test_too_large_a_table_is_refused_before_it_is_parsed(tmp_path):
     path = saved(tmp_path, "x,y\n" + "1,2\n3,5\n" * 50_000 + 'this,"would,not,parse')
-    with pytest.raises(InputError, match=r"about 100,00\d rows by 2 columns need about 0.011"):
+    with pytest.raises(InputError, match=r"about 100,00\d rows by 2 columns need about 0.11"):
         read_table(path, "y", layout=Layout(max_memory=0.001))
     with pytest.raises(InputError, match=r"with a kernel need about 7\d\d GB"):
         read_table(path, "y", layout=Layout(max_memory=100), kernel=True)
@@ -219,6 +219,7 @@ def test_two_bare_columns_are_ambiguous(tmp_path):
     [
         ("1\n-0.5\n", "row 2, .* negative"),
         ("NaN\n0.5\n0.2\n", "row 1, .* missing"),
+        ("#DIV/0!\n0.5\n0.2\n", "row 1, .* text"),
         ("about 1.0\n0.5\n0.2\n", "row 1, .* text"),
         ("eigenvalue,multiplicity\n1,1\n0.5,2.5\n", "row 3, column 'multiplicity' is 2.5"),
         ("eigenvalue,multiplcity\n1,1\n0.5,9\n", "did you mean 'multiplicity'"),

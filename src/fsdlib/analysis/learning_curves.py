@@ -18,7 +18,8 @@ PARTS = ("risk", "estimation_risk", "free_risk")
 def learning_curves(pool: Pool, t: Array, seed: int) -> xr.Dataset:
     """Ridge on N rows drawn with replacement, for N up to half the table.
 
-    The grid `t` ends with inf. At each N, t is the one that does best on the rows not drawn.
+    The grid `t` ends with inf. At each N, t is the smallest within 1% of the best on the rows
+    not drawn: where the curve ends flat, its exact minimum would put every direction in V_J.
     """
     largest = len(pool.y) // 2
     sizes = np.unique(np.geomspace(max(min(20, largest // 8), 2), largest, SIZES).round())
@@ -41,7 +42,8 @@ def _at_size(pool: Pool, n: int, draws: int, t: Array, rng: np.random.Generator)
         misses = np.delete(paths[-1] @ pool.X.T - pool.y, rows, axis=1)
         errors.append(np.mean(misses**2, axis=1))
     unseen = np.array(errors)
-    best = int(unseen.mean(axis=0).argmin())
+    means = unseen.mean(axis=0)
+    best = int(np.argmax(means <= 1.01 * means.min()))
     k = int(estimation_dimension(pool, t[best])[0])
     split = decompose(pool, np.array(paths)[:, best], k)
     theory = predict_risk(pool, n, "ridge", t[best], k).isel(t=0)
@@ -51,7 +53,7 @@ def _at_size(pool: Pool, n: int, draws: int, t: Array, rng: np.random.Generator)
         theory["bias_Jc"] + theory["variance_Jc"],
     )
     variables = {
-        "curve_t": variable(t[best], "best t of ridge on the rows not drawn"),
+        "curve_t": variable(t[best], "t of ridge, tuned on the rows not drawn"),
         "curve_k": variable(k, "k* at that t, for the table as the population"),
         "unseen_risk": variable(unseen[:, best], "ridge's error on rows not drawn", "replicate"),
         "unseen_interpolation": variable(unseen[:, -1], "the same at t = inf", "replicate"),

@@ -95,7 +95,8 @@ def _setting(one: xr.Dataset, rows: int) -> str:
     t, eigenvalues = float(one["best_t"]), one["sample_eigenvalue"].values
     filter = as_filter(one["filter"].item()).for_spectrum(eigenvalues[0])
     if np.isinf(t):
-        return "no regularisation"
+        last = one["cv_risk"].dropna("t")["t"].values[-2]
+        return f"no regularisation; finite t was tried up to {figure(last)}"
     if isinstance(filter, Iterative):
         steps, size = filter.schedule(np.array([t]))
         return f"{steps[0]:,.0f} step{'s' * int(steps[0] != 1)} of size {figure(size[0])}"
@@ -233,8 +234,8 @@ def _learning(table: Table, result: xr.Dataset) -> Section:
     text = [
         "For these curves the table was treated as the population. Ridge was trained on N of its "
         f"centred rows, drawn with replacement, {result.sizes['replicate']} times for each N, with "
-        "the t that did best on the rows not drawn. The first plot shows the error on those rows: "
-        "if it still falls at the right edge, more data should help.",
+        "the least t that came within 1% of the best on the rows not drawn. The first plot shows "
+        "the error on those rows: if it still falls at the right edge, more data should help.",
         "In that population Σ is the table's covariance and the signal is least squares on all "
         "rows, so the excess risk splits exactly over the top k* directions (V_J) and the others "
         "(V_Jc). Points are measured, and lines are predicted from the spectrum alone, as if the "

@@ -14,7 +14,7 @@ from fsdlib.arrays import Array
 from fsdlib.errors import InputError, choices
 
 # Measured at the peak of `fsd analyze`: the parser's buffers, then a fold's copies and factors.
-BYTES_PER_CELL, BYTES_PER_GRAM_ENTRY = 56, 72
+BYTES_PER_CELL, BYTES_PER_ROW, BYTES_PER_GRAM_ENTRY = 56, 1000, 72
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,18 @@ class Layout:
     skip_rows: Collection[int] = ()
     max_memory: float | None = None
 
-    def check_fits(self, rows: float, columns: float, kernel: bool = False) -> None:
+    def check_fits(
+        self, rows: float, columns: float, kernel: bool = False, shape_known: bool = True
+    ) -> None:
         side = rows if kernel else min(rows, columns)
-        needed = (BYTES_PER_CELL * rows * columns + BYTES_PER_GRAM_ENTRY * side**2) / 1e9
+        needed = rows * (BYTES_PER_CELL * columns + BYTES_PER_ROW) + BYTES_PER_GRAM_ENTRY * side**2
+        needed /= 1e9
         limit = self.max_memory
         limit = psutil.virtual_memory().available / 1e9 if limit is None else limit
         if needed > limit:
+            size = f"about {rows:,.0f} rows by {columns:,.0f} columns"
             raise InputError(
-                f"about {rows:,.0f} rows by {columns:,.0f} columns{' with a kernel' * kernel} need "
+                f"{size if shape_known else 'its cells'}{' with a kernel' * kernel} need "
                 f"about {needed:,.3g} GB of memory, and the limit is {limit:.3g} GB; use fewer "
                 "rows or columns, or raise --max-memory"
             )

@@ -189,7 +189,7 @@ def read_workbook(path: Path, layout: Layout, wanted: Wanted) -> Cells:
     options: dict[str, Any] = {"header": None, "dtype": object, "keep_default_na": False}
     with zipfile.ZipFile(path) as archive:
         stored = sum(part.file_size for part in archive.infolist()) / XML_BYTES_PER_CELL
-    layout.check_fits(stored, 1)
+    layout.check_fits(1, stored, shape_known=False)
     with pd.ExcelFile(path, engine="openpyxl") as book:
         if layout.sheet is not None and layout.sheet not in book.sheet_names:
             raise InputError(f"--sheet is unknown: {choices(layout.sheet, book.sheet_names)}")
@@ -257,7 +257,7 @@ def _trim(cells: Cells) -> None:
     words = cells.text.get(first, np.full(len(filled), ""))
     extra = np.zeros(len(filled), bool)
     if first in cells.text:
-        extra = np.array([word.startswith("#") for word in words])
+        extra = np.array([word.startswith("#") and not _DAMAGED.fullmatch(word) for word in words])
         extra &= np.isnan(cells.values).all(axis=1)
     several = filled.any(axis=0).sum() > 1
     for row in range(len(filled) - 1, 1, -1):
