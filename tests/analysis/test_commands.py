@@ -134,7 +134,14 @@ def test_learning_curves_of_a_gaussian_table_follow_the_prediction():
     X, y = sample(500, 30)
     whole = Training(X, y[:, None], Model())
     pool = Pool(whole.directions, whole.factors.eigenvalues, y)
-    curves = learning_curves(pool, np.array([3, 10, 30, 100, np.inf]), 0).mean("replicate")
+    curves = learning_curves(pool, np.array([3, 10, 30, 100, np.inf]), 0)
+    first = curves.isel(n=0, replicate=0)
+    repeated = pool.sample(int(first["n"]), [0, 1])
+    assert len(set(repeated[1])) < first["n"]
+    fit = SpectralRegressor(t=float(first["curve_t"]), fit_intercept=False).fit(*repeated)
+    excess = np.mean((fit.predict(pool.X) - pool.y) ** 2) - pool.noise_std**2
+    assert first["table_risk"] == pytest.approx(excess)
+    curves = curves.mean("replicate")
     assert_allclose(
         curves["table_estimation_risk"] + curves["table_free_risk"], curves["table_risk"]
     )
@@ -192,6 +199,7 @@ def test_order_does_not_matter_and_a_short_list_is_flagged(tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "said"),
     [
+        ("eigenvalue,count,beta\n2,5,3\n", ["--n", 50, "--noise", 1], "with variance 90."),
         ("1\n", ["--n", 2, "--noise", 1], "too few directions"),
         ("1\n0.5\n0.1\n0\n", ["--n", 50, "--noise", 0], "excess risk of 0 "),
         ("eigenvalue,signal\n1,0\n0.5,0\n", ["--n", 50, "--noise", 1], "k* = 0"),

@@ -160,6 +160,13 @@ def test_max_margin_against_cvxpy(n, p, share):
     assert_allclose(np.abs(fit.decision_function(X + 1e4))[fit.support_], 1, rtol=1e-6)
 
 
+def test_the_hyperplane_bisects_the_two_nearest_points_of_lopsided_classes():
+    X = np.array([[0.0, 0], [-50, 90], [-60, 80], [2, 0], [3, 1]])
+    fit = MaxMarginClassifier().fit(X, [0, 0, 0, 1, 1])
+    assert fit.gap_ <= 1e-8
+    assert_allclose([*fit.coef_[0], *fit.intercept_], [1, 0, -1], atol=2e-4)
+
+
 def test_inseparable_classes_are_refused_or_softened_with_a_warning():
     with pytest.raises(InfeasibleError, match="cannot be separated"):
         MaxMarginClassifier(if_inseparable="raise").fit(*XOR)
