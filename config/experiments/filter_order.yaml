@@ -6,7 +6,7 @@ claim: >-
   bias comes first. Gradient flow therefore never has a larger rate than ridge.
 seen: >-
   Three spectra, three signals, three noise levels and ten values of t. The flow's rate is never
-  above ridge's. That is a statement about rates: its true error is up to 15% larger in
+  above ridge's. That is a statement about rates: its true error is up to 16% larger in
   many cells. A much smaller bias need not give a smaller rate, so Corollary 2 holds as "if" and not
   as "only if" (a correction). Ratios of biases below 1e-8 lie to the left of panel (b).
 replicates: 4
@@ -58,7 +58,6 @@ figure:
       y_label: error, flow / ridge
       log: xy
       layers:
-        - {use: scatter, x: rate_ratio, y: {of: error_ratio, unless: box_holds}, colour: grey, label: '$d_{\mathrm{eff}} > N/4$'}
         - {use: scatter, x: rate_ratio, y: {of: error_ratio, where: box_holds}, colour: blue, label: '$d_{\mathrm{eff}} \leq N/4$'}
         - {use: guide, x: 1, y: 1, label: a tie}
     - title: A smaller bias is enough, but not needed

@@ -8,8 +8,8 @@ seen: >-
   N = 200, σ_j = j^-1.4, noise 0.4, and V_J spanned by the top 8 eigenvectors. The predicted lines
   pass through the simulated points for every filter, for the risk and for its four parts. The
   squared rate has the right shape but is off by a factor that changes with t. Heavy ball with
-  constant momentum overshoots, which is the bump in its bias; there and at PCR's first cut the
-  prediction marks itself as not validated.
+  constant momentum overshoots, which is the bump in its bias; there the prediction marks
+  itself as not validated.
 replicates: 100
 problem:
   use: linear

@@ -240,6 +240,13 @@ def test_a_random_number_of_steps_is_averaged_over():
     assert_allclose(predict_risk(problem, 2000, "gradient_descent", 1).risk, mean, rtol=0.02)
 
 
+def test_the_default_step_follows_the_top_eigenvalue():
+    problem = fsd.LinearProblem([1.0], [1.0])
+    x, t = np.random.default_rng(0).chisquare(200, 2000) / 200, np.array([20.0])
+    mean = np.mean([HeavyBall(0.5 / top).residuals(np.array([top]), t) ** 2 for top in x])
+    assert_allclose(predict_risk(problem, 200, "heavy_ball", t).risk, mean, rtol=0.12)
+
+
 @dataclass(frozen=True)
 class NearPoles(Filter):
     """Its poles lie inside the widest wedge."""

@@ -161,7 +161,21 @@ class Predictor:
             nodes = Nodes(model, z, kappa)
             return np.array([nodes.bias(c, first or self.finite_size), nodes.variance(weights)])
 
-        return self._confirmed(integrate, f"{filter.name} up to t = {t.max():g}") @ average
+        terms = self._confirmed(integrate, f"{filter.name} up to t = {t.max():g}") @ average
+        if len(variants) >= len(QUANTILES):
+            few = average.max(axis=0) < 1
+            first = next(i for i, part in enumerate(model.parts) if part.stop > 0)
+            terms[0, 0, first, few] += self._step_follows_spike(variants[-len(QUANTILES) :])
+        return terms
+
+    def _step_follows_spike(self, variants: list[tuple[Filter, Array]]) -> Array:
+        """The bias that the average misses by pairing each step with every top eigenvalue."""
+        top, modes = self._top, self.modes
+        x = self.unit * np.maximum(top.mean + top.deviation * QUANTILES, 0)
+        squares = np.array([one.residuals(x, times) ** 2 for one, times in variants])
+        matched = np.diagonal(squares, axis1=0, axis2=2).mean(axis=1) - squares.mean(axis=(0, 2))
+        overlap = self.model.n * top.deviation**2 / 2 / top.mean  # of the two top eigenvectors
+        return modes.energy[0] / modes.multiplicity[0] * overlap**2 * matched
 
     def _contour(
         self, filter: Filter, t_max: float, tables: Callable[[Complex], tuple[Complex, Complex]]
