@@ -11,6 +11,8 @@ import sys
 import pytest
 from studies import ROOT, Study
 
+import fsdlib as fsd
+
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "config/README.md"]
 
@@ -45,3 +47,22 @@ def test_the_generated_reference_is_up_to_date():
     generated = runpy.run_path(str(ROOT / "docs/refresh.py"))["generated_text"]()
     stale = [p for p, text in generated.items() if (ROOT / p).read_text(encoding="utf-8") != text]
     assert stale == [], "run `make docs`"
+
+
+@pytest.mark.parametrize(
+    ("author", "last"),
+    [
+        ("Shang", {"Theorem": 12, "Corollar": 7, "Proposition": 41, "Definition": 19}),
+        ("Chinot", {"Theorem": 4, "Corollar": 2, "Proposition": 2, "Definition": 1}),
+    ],
+)
+def test_every_statement_has_a_row_whose_names_exist(author, last):
+    sections = (ROOT / "docs/statements.md").read_text(encoding="utf-8").split("\n## ")
+    text = "\n".join(section for section in sections if section.startswith(author))
+    for kind, count in last.items():
+        listed = " ".join(re.findall(rf"^\| {kind}\w* ([\d, ]+)\|", text, re.MULTILINE))
+        assert sorted(map(int, re.findall(r"\d+", listed))) == list(range(1, count + 1))
+    for functions, figures in re.findall(r"\|([^|]*)\|([^|]*)\|$", text, re.MULTILINE):
+        assert set(re.findall("`(.+?)`", functions)) <= set(fsd.__all__)
+        for name in re.findall("`(.+?)`", figures):
+            assert (ROOT / f"config/experiments/{name}.yaml").exists()
