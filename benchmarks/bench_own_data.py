@@ -113,6 +113,11 @@ def analyze(folder, X, y, label="", *options, suffix="csv", note=""):
 
 
 def command_rows(folder):
+    for p in (1000, 100_000):
+        path = folder / "spectrum.csv"
+        pd.DataFrame({"eigenvalue": np.arange(1.0, p + 1) ** -1.5}).to_csv(path, index=False)
+        arguments = ["--n", 500, "--noise", 0.5, "--target-risk", 0.01]
+        yield command(f"fsd predict, {p:,} eigenvalues", "predict", path, *arguments)
     goal = "target: under 10 s"
     for n, p, note in ((2000, 500, goal), (200, 20_000, goal)):
         X, y = next(standard_instances(n, p))
@@ -122,15 +127,10 @@ def command_rows(folder):
     yield analyze(folder, *next(standard_instances(1000, 50)), ", RBF kernel", "--kernel", "rbf")
     for n, p in ((20_000, 500), (200, 200_000)):
         yield analyze(folder, *next(standard_instances(n, p)))
-    for p in (1000, 100_000):
-        path = folder / "spectrum.csv"
-        pd.DataFrame({"eigenvalue": np.arange(1.0, p + 1) ** -1.5}).to_csv(path, index=False)
-        arguments = ["--n", 500, "--noise", 0.5, "--target-risk", 0.01]
-        yield command(f"fsd predict, {p:,} eigenvalues", "predict", path, *arguments)
 
 
 def rows():
-    # The commands come first, since a child's peak memory starts from that of its parent.
+    # The commands come first, and the smallest first, since a child inherits its parent's peak.
     with tempfile.TemporaryDirectory() as folder:
         yield from command_rows(Path(folder))
     with warnings.catch_warnings(action="ignore"):

@@ -66,7 +66,9 @@ def risk_curve(losses: Losses, filter: Filter, training: Training, t: Array | No
         return Curve(t, *measure(t))
     top = training.factors.top or 1.0
     decades = np.log10(100 * top / training.factors.eigenvalues.min(initial=top))
+    out_of_reach = False  # if so, inf being the best is no reason to take more steps
     if isinstance(filter, GrowingMomentum):
+        out_of_reach = decades > 2 * MOMENTUM_DECADES
         decades = min(decades, MOMENTUM_DECADES)
 
     def lattice(start: int, stop: int) -> Array:
@@ -80,7 +82,7 @@ def risk_curve(losses: Losses, filter: Filter, training: Training, t: Array | No
         best = Curve(grid, *table).best
         if best == 0 and table[0, 0] < table[0, 1]:
             place, more, start = 0, lattice(start - step, start), start - step
-        elif best >= len(grid) - 2:
+        elif best == len(grid) - 2 or (best == len(grid) - 1 and not out_of_reach):
             place, more, stop = len(grid) - 1, lattice(stop, stop + step), stop + step
         else:
             break
