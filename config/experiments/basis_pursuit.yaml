@@ -31,9 +31,9 @@ sweep:
       3: {problem.n: 64, problem.spectrum.p: 1282, problem.spectrum.width: 2.828}
       4: {problem.n: 128, problem.spectrum.p: 2562, problem.spectrum.width: 4}
     limit: &limit # a tail too faint to be used leaves the square-root LASSO on V_J
-      1: {problem.n: 32, fit: {use: sqrt_lasso, lam: 2}, bounds.width: 2, <<: &alone {problem.spectrum.p: 3, problem.spectrum.width: 1e-6, bounds.q: 1}}
-      2: {problem.n: 200, fit: {use: sqrt_lasso, lam: 5}, bounds.width: 5, <<: *alone}
-      3: {problem.n: 1800, fit: {use: sqrt_lasso, lam: 15}, bounds.width: 15, <<: *alone}
+      1: {problem.n: 128, fit: {use: sqrt_lasso, lam: 4}, bounds.width: 4, <<: &alone {problem.spectrum.p: 3, problem.spectrum.width: 1e-6, bounds.q: 1}}
+      2: {problem.n: 648, fit: {use: sqrt_lasso, lam: 9}, bounds.width: 9, <<: *alone}
+      3: {problem.n: 3200, fit: {use: sqrt_lasso, lam: 20}, bounds.width: 20, <<: *alone}
       4: {problem.n: 12800, fit: {use: sqrt_lasso, lam: 40}, bounds.width: 40, <<: *alone}
 problem:
   use: linear

@@ -43,10 +43,10 @@ checks:
     low: 0.15
     high: 1.3
     why: The rate adds its terms where the error adds their squares, and is not sharp for q other than 2.
-  - name: the same in every draw
-    value: {of: head_error, over: rate, average: none}
+  - name: the same in every draw from N = 32
+    value: {of: head_error, over: rate, at: {n: [32, 64, last]}, average: none}
     high: 2.5
-    why: Theorem 10 holds with high probability, and the error on three coordinates has light tails.
+    why: Theorem 10 holds with high probability. The squared error has the tail of an F law, which at N = 16 is too heavy for a bound on every draw.
   - name: error on V_Jc over the bound (4.9)
     value: {of: free_error, over: free_rate}
     low: 0.08
@@ -95,6 +95,6 @@ figure:
 
 sizes:
   quick:
-    sweep.n: {16: {problem.n: 16, problem.spectrum.p: 131}, 24: {problem.n: 24, problem.spectrum.p: 291}}
+    sweep.n: {32: {problem.n: 32, problem.spectrum.p: 515}, 64: {problem.n: 64, problem.spectrum.p: 1027}}
   full:
     sweep.n: {<<: *sizes, 256: {problem.n: 256, problem.spectrum.p: 32771, problem.signal.values.3: 0.00625}}

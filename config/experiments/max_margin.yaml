@@ -65,8 +65,8 @@ checks:
     low: 0.75
     high: 1.2
     why: For a flat tail the free part absorbs the hinge losses at exactly this cost, to first order.
-  - name: slope of (1.16) in N
-    value: {of: free_term, slope: n}
+  - name: slope of the median of (1.16) in N
+    value: {of: free_term, average: median, slope: n}
     low: -1.35
     high: -0.65
     why: A small independent perturbation of the score changes the risk at second order, like N/d* = 1/N.
