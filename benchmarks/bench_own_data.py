@@ -1,15 +1,12 @@
 """Estimators, and the commands for a user's own data."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Row, race, standard_instances
+from harness import command, race, standard_instances
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV
@@ -88,18 +85,6 @@ def estimator_rows():
         )
 
 
-def command(workload, *arguments, note=""):
-    """CPU time and peak resident memory of the whole process, imports included."""
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    words = [sys.executable, "-m", "fsdlib.cli", *map(str, arguments)]
-    process = subprocess.Popen(words, env=environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{workload} failed")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Row(workload, usage.ru_utime + usage.ru_stime, megabytes, note=note)
-
-
 def analyze(folder, X, y, label="", *options, suffix="csv", note=""):
     path = folder / f"table.{suffix}"
     if suffix == "csv":
@@ -130,7 +115,6 @@ def command_rows(folder):
 
 
 def rows():
-    # The commands come first, and the smallest first, since a child inherits its parent's peak.
     with tempfile.TemporaryDirectory() as folder:
         yield from command_rows(Path(folder))
     with warnings.catch_warnings(action="ignore"):

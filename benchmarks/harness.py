@@ -1,6 +1,10 @@
 """How every benchmark measures: CPU time on one BLAS thread, contenders taking turns."""
 
+import json
+import os
 import statistics
+import subprocess
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable
@@ -62,6 +66,33 @@ def race(
     seconds = medians.pop("")
     peer = min(medians, key=medians.get, default="")
     return Row(workload, seconds, memory, peer, medians.get(peer), target, note)
+
+
+# A child inherits its parent's peak memory, so a small process in between does the measuring.
+_MEASURE = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+if done.returncode:
+    sys.exit(done.stderr[-2000:])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+print(json.dumps([time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes]))
+"""
+
+
+def measure_fsd(*arguments, folder=None) -> tuple[float, float, float]:
+    """Elapsed and CPU seconds of an `fsd` command, and the peak MB of its largest process."""
+    words = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "fsdlib.cli"]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    answer = subprocess.check_output([*words, *map(str, arguments)], cwd=folder, env=environment)
+    return tuple(json.loads(answer))
+
+
+def command(workload: str, *arguments, folder=None, note: str = "") -> Row:
+    """The elapsed time of a whole command, imports included."""
+    elapsed, _, megabytes = measure_fsd(*arguments, folder=folder)
+    return Row(workload, elapsed, megabytes, note=note)
 
 
 def standard_instances(n: int, p: int, count: int = 6, first_seed: int = 1000):

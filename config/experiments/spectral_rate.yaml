@@ -6,7 +6,7 @@ claim: >-
   from below, for every spectrum, signal and noise level that meets the hypotheses.
 seen: >-
   Five spectra, four signals, three noise levels, five filters and nine values of t. Where the
-  hypotheses hold, error and rate agree within a small factor over three orders of magnitude. Where
+  hypotheses hold, error and rate agree within a small factor over more than two orders of magnitude. Where
   (3.8) fails or the effective dimension passes N/4, the error can be many times the rate, so both
   hypotheses are needed. The condition on the box is relaxed from 1/9 to 1/2, which is checked
   numerically only.

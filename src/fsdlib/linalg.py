@@ -164,13 +164,18 @@ def factorize_kernel(K: Array) -> Factorization:
 
     Eigenvalues at rounding level are dropped: their directions are the zero function.
     """
-    n = len(K)
     eigenvalues, vectors = np.linalg.eigh(K)
-    top = np.abs(eigenvalues).max()
-    if eigenvalues[0] < -1e-6 * top:
+    first = np.count_nonzero(without_rounding(eigenvalues) == 0)
+    kept = vectors[:, first:]
+    return Factorization(eigenvalues[first:] / len(K), (kept,), (kept.T,), len(K))
+
+
+def without_rounding(eigenvalues: Array) -> Array:
+    """A kernel matrix's rising eigenvalues, with 0 for those at rounding level."""
+    least, top = eigenvalues[0], np.abs(eigenvalues).max()
+    if least < -1e-6 * top:
         raise InputError(
             f"the kernel matrix must be positive semidefinite, but its eigenvalues run from "
-            f"{eigenvalues[0]:.3g} to {eigenvalues[-1]:.3g}"
+            f"{least:.3g} to {eigenvalues[-1]:.3g}"
         )
-    first = np.searchsorted(eigenvalues, max(top * EPS * n**0.5, -2 * eigenvalues[0]), "right")
-    return Factorization(eigenvalues[first:] / n, (vectors[:, first:],), (vectors[:, first:].T,), n)
+    return eigenvalues * (eigenvalues > max(top * EPS * len(eigenvalues) ** 0.5, -2 * least))

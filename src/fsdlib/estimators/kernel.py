@@ -12,7 +12,7 @@ from fsdlib.components import Grid
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import filtered, gain_table
 from fsdlib.filters import Filters, Ridge, as_filters, is_several
-from fsdlib.linalg import EPS, GRAM_CONDITION_LIMIT, Factorization
+from fsdlib.linalg import GRAM_CONDITION_LIMIT, Factorization, without_rounding
 
 # One spectral factorisation costs about as much as this many of Cholesky's.
 CHOLESKY_SOLVES = 5
@@ -117,20 +117,10 @@ def _by_spectrum(K: Array, y: Array, filter: Filters, t: Array) -> Array:
         return columns.T.reshape(vectors.shape)
 
     eigenvalues, vectors = linalg.eigh_tridiagonal(diagonal, beside)
-    factors = Factorization(_without_rounding(eigenvalues) / n, (vectors,), (vectors.T,), n)
+    factors = Factorization(without_rounding(eigenvalues) / n, (vectors,), (vectors.T,), n)
     gains = gain_table(factors, filter, t)
     # A null direction of K is the zero function, so a large gain there only amplifies rounding.
     gains[
         :, (t[:, None] > GRAM_CONDITION_LIMIT / (factors.top or 1)) & (factors.eigenvalues == 0)
     ] = 0
     return rotated(filtered(factors, rotated(y.T, "T").T, gains), "N")
-
-
-def _without_rounding(eigenvalues: Array) -> Array:
-    least, top = eigenvalues[0], np.abs(eigenvalues).max()
-    if least < -1e-6 * top:
-        raise InputError(
-            f"the kernel matrix must be positive semidefinite, but its eigenvalues run from "
-            f"{least:.3g} to {eigenvalues[-1]:.3g}"
-        )
-    return eigenvalues * (eigenvalues > max(top * EPS * len(eigenvalues) ** 0.5, -2 * least))

@@ -17,6 +17,8 @@ from fsdlib.bounds.quantities import Quantity, Results, select
 from fsdlib.errors import InputError, choices
 from fsdlib.figures import style
 
+SWATCH = "swatch"
+
 
 @dataclass(frozen=True)
 class Series:
@@ -133,7 +135,9 @@ class Canvas:
         if look.by:
             colour = _colour(labels[look.by], place[look.by])
             name = self.describe(look.by, labels[look.by][place[look.by]])
-            self.legend.setdefault(name, Line2D([], [], color=colour, lw=5, solid_capstyle="butt"))
+            self.legend.setdefault(
+                name, Line2D([], [], color=colour, lw=5, solid_capstyle="butt", gid=SWATCH)
+            )
         if look.style_by:
             i, dashes = place[look.style_by], list(style.DASHES)
             marker, dash = style.MARKERS[i % len(style.MARKERS)], dashes[i % len(dashes)]

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from fsdlib.bounds.quantities import Results, select
 from fsdlib.errors import InputError
 from fsdlib.figures import style
-from fsdlib.figures.canvas import Canvas
+from fsdlib.figures.canvas import SWATCH, Canvas
 
 WIDTH, HEIGHT = 2.85, 2.25
 LEFT, RIGHT, ABOVE, BELOW = 0.72, 0.16, 0.34, 0.52
@@ -100,13 +100,21 @@ def _set_ticks(axis: Axis, limits: tuple[float, float]) -> None:
         return
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: style.number(value)))
     axis.set_minor_locator(ticker.NullLocator())
-    decades = np.log10(max(limits) / min(limits)) if axis.get_scale() == "log" else 0
-    if decades > 2.3 or (decades > 1.3 and not 1e-3 < min(limits) < max(limits) < 3e4):
-        axis.set_major_locator(ticker.LogLocator(numticks=7))
-    elif decades > 0.7:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if decades > 1.6 else (1, 2, 5)))
-    else:
-        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if axis.get_scale() != "log":
+        return
+    low, high = sorted(limits)
+    # The coarsest ticks of which there are enough. Multiples of a printed power are too wide.
+    wide_labels = not 5e-4 < low < high < 2e4
+    for multiples in ((1,), (1, 3), (1, 2, 5), (1, 2, 3, 5, 7)):
+        locator = ticker.LogLocator(subs=multiples, numticks=7)
+        ticks = np.asarray(locator.tick_values(low, high))
+        if (
+            np.sum((low <= ticks) & (ticks <= high)) >= (2 if wide_labels else 4)
+            or high > 300 * low
+        ):
+            axis.set_major_locator(locator)
+            return
 
 
 def _arrange(figure: Figure, groups: list[list[Canvas]], columns: int) -> None:
@@ -152,6 +160,8 @@ def _looks(entries: dict[str, Any]) -> dict[str, str]:
 
 def _legend(figure: Figure, entries: dict[str, Any], room: float) -> tuple[Any, float, float]:
     """The legend with the fewest rows that fits in `room` inches, with its width and height."""
+    # Colour swatches come before the marks and lines that cut across them.
+    entries = dict(sorted(entries.items(), key=lambda entry: entry[1].get_gid() != SWATCH))
     renderer = figure.canvas.get_renderer()  # type: ignore[attr-defined]
     legend = figure.legend(entries.values(), entries, loc="upper center")
     widths = [text.get_window_extent(renderer).width / figure.dpi + 0.49 for text in legend.texts]

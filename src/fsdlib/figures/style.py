@@ -93,7 +93,7 @@ def typeset(label: str) -> str:
     """Close the gaps that mathtext leaves round a starred symbol and after a bare hat."""
     if "$" not in label:
         return label
-    starred = re.sub(r"([\^_]\{?)\*", "\\1\N{ASTERISK OPERATOR}", label)
+    starred = re.sub(r"([\^_]\{?)(\*|\\ast\b)", "\\1\N{ASTERISK OPERATOR}", label)
     return re.sub(r"\\hat (\w)", r"\\hat{\1}", starred)
 
 
