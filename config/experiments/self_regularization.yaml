@@ -22,7 +22,7 @@ sweep:
       problem: {use: gaussian_mixture, n: 40, spectrum: {use: plateau, k: 3, tail_trace: 10}, signal: {use: explicit, values: [1]}, bartlett: true}
       fit: max_margin
       decomposition.use: margin_surrogate
-    ridge_fit: {fit: [], decomposition.use: ridge_surrogate, decomposition.t: 10}
+    ridge: {fit: [], decomposition.use: ridge_surrogate, decomposition.t: 10}
   problem.spectrum.p: [203, 1503, 12003]
 problem:
   use: linear
@@ -34,7 +34,7 @@ fit: {use: min_norm, q: 2}
 decomposition: {use: interpolant_surrogate, at: [1, 2, 3]}
 
 quantities:
-  euclidean_gap: {of: surrogate_gap, at: {estimator: [q15, q2, q3, max_margin, ridge_fit]}}
+  euclidean_gap: {of: surrogate_gap, at: {estimator: [q15, q2, q3, max_margin, ridge]}}
 checks:
   - name: share of draws solved
     value: solved
@@ -79,7 +79,7 @@ checks:
     why: N is above d* at every p here, so the distortion stays of order 1.
 
 figure:
-  labels: {q1: "$q = 1$", q15: "$q = 1.5$", q2: "$q = 2$", q3: "$q = 3$", ridge_fit: ridge}
+  labels: {q1: "$q = 1$", q15: "$q = 1.5$", q2: "$q = 2$", q3: "$q = 3$"}
   panels:
     - title: Distance to the classical estimator
       y_label: relative distance on $V_J$

@@ -164,6 +164,6 @@ def _colour(labels: list[Any], index: int) -> Any:
         return colormaps["viridis"](0.9 * index / (len(labels) - 1))
     if any(label in style.METHODS for label in labels):
         taken = {style.CYCLE[style.METHODS.index(one)] for one in labels if one in style.METHODS}
-        spare = [colour for colour in reversed(style.CYCLE) if colour not in taken]
+        spare = [colour for colour in style.CYCLE if colour not in taken]
         return spare[sum(one not in style.METHODS for one in labels[:index]) % len(spare)]
     return style.CYCLE[index % len(style.CYCLE)]

@@ -62,9 +62,11 @@ def points(
         if joined:
             canvas.axes.plot(xs, ys, color=series.colour, linewidth=0.7, alpha=0.5)
         canvas.axes.plot(xs, ys, series.marker, color=series.colour, zorder=3)
-        # One broken line draws all the bars; they must not stretch a logarithmic axis.
+        # One broken line draws all the bars. Those that reach towards 0 must not stretch the axis.
         ends = np.column_stack([ys - error, ys + error, np.full_like(ys, np.nan)]).ravel()
         canvas.axes.add_artist(Line2D(np.repeat(xs, 3), ends, color=series.colour, linewidth=0.9))
+        bars = np.column_stack([np.repeat(xs, 3), np.maximum(ends, np.repeat(ys - abs(ys) / 2, 3))])
+        canvas.axes.update_datalim(bars[np.isfinite(bars).all(axis=1)], updatex=False)
 
 
 @component("layer")
