@@ -35,7 +35,7 @@ def component(
 
     def mark(target: Target) -> Target:
         if precheck:
-            vars(target)["precheck"] = precheck
+            target.precheck = precheck  # type: ignore[attr-defined]
         return target
 
     return mark

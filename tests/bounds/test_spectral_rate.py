@@ -4,6 +4,8 @@ from references import SPECTRAL, reference_problem
 
 import fsdlib as fsd
 from fsdlib.bounds.cauchy import cauchy_integral, thesis_contour
+from fsdlib.bounds.gram_plateau import gram_plateau
+from fsdlib.decomposition.gram import gram_spectrum
 
 TERMS = ["bias_J", "variance_J", "bias_Jc", "variance_Jc", "rate"]
 
@@ -70,3 +72,14 @@ def test_the_cauchy_integral_fails_for_a_filter_with_a_pole_inside():
     X, _ = problem.sample(50, seed=0)
     errors = cauchy_integral(problem, X, ["ridge", lambda x, t: 1 / (x - 3)], 10).cauchy_error
     assert errors[0] < 1e-12 < 0.5 < errors[1]
+
+
+def test_the_plateau_and_its_edges_match_a_sample():
+    problem = fsd.LinearProblem(fsd.Spectrum([5, 0.002], [2, 3000]), [0], bartlett=True)
+    bulk = gram_spectrum(problem.sample(300, seed=0)[0], shift=0.01).sample_eigenvalue[2:]
+    theory = gram_plateau(problem, 300, k=2, shift=0.01)
+    np.testing.assert_allclose(
+        [bulk.min(), bulk.mean(), bulk.max()],
+        [theory.lower_edge, theory.plateau, theory.upper_edge],
+        rtol=0.02,
+    )
