@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from references import SPECTRAL, reference_problem
+from scipy.integrate import quad
 
 import fsdlib as fsd
-from fsdlib.bounds.cauchy import cauchy_integral, thesis_contour
+from fsdlib.bounds.cauchy import cauchy_integral, contour_outline, thesis_contour
 from fsdlib.bounds.gram_plateau import gram_plateau
 from fsdlib.decomposition.gram import gram_spectrum
 
@@ -83,3 +84,18 @@ def test_the_plateau_and_its_edges_match_a_sample():
         [theory.lower_edge, theory.plateau, theory.upper_edge],
         rtol=0.02,
     )
+
+
+def test_the_contour_has_the_corners_of_3_50_and_the_integral_of_lemma_10():
+    problem = fsd.LinearProblem([1, 0.1], [0, 0])
+    vertex, corner, radius = -0.05, 1 + 5.5j, 5.5
+    outline = contour_outline(problem, 10)
+    assert (outline.contour_real.min(), outline.contour_real.max()) == (vertex, 1 + radius)
+
+    def size(z):
+        return 10 / abs(1 + 10 * z)
+
+    side = quad(lambda u: size(vertex + u * (corner - vertex)), 0, 1)[0] * abs(corner - vertex)
+    arc = quad(lambda angle: size(1 + radius * np.exp(1j * angle)), 0, np.pi / 2)[0] * radius
+    mass = cauchy_integral(problem, np.eye(2), "ridge", 10).residual_mass.item()
+    assert mass == pytest.approx(2 * (side + arc))
