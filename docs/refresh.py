@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from fsdlib.figures.gallery import by_chapter
+from fsdlib.figures.gallery import by_chapter, with_subscripts
 from fsdlib.pipeline.catalogue import catalogue
 from fsdlib.pipeline.config import Check, Experiment, Figure, Panel, Settings
 from fsdlib.pipeline.records import published, read_record
@@ -65,10 +65,13 @@ def write_gallery() -> None:
     for chapter, members in by_chapter({name: read_record(name) for name in published()}):
         lines += ["", f"## {chapter}"]
         for name, record in members:
-            text = {key: cell(value) for key, value in record["text"].items()}
+            text = {
+                key: cell(str(with_subscripts(value)).replace("&#39;", "'"))
+                for key, value in record["text"].items()
+            }
             lines += ["", f"### {text['title']}", ""]
             lines += [f"{text['source']}. [`{name}`](../config/experiments/{name}.yaml)", ""]
-            lines += [f"**Claim.** {text['claim']}", "", f"![{text['title']}](gallery/{name}.png)"]
+            lines += [f"**Claim.** {text['claim']}", "", f"![{name}](gallery/{name}.png)"]
             lines += ["", f"**Seen.** {text['seen']}"]
             with Image.open(f"figures/{name}.png") as figure:
                 size = (figure.width * 3 // 5, figure.height * 3 // 5)

@@ -1,5 +1,6 @@
 title: Alignment of the signal with the top eigenvectors
 chapter: "Chapter 3: spectral methods"
+order: 8
 source: Shang, Definitions 14 and 15
 claim: >-
   The risk of a spectral method is controlled by the signal outside the top k eigenvectors. However

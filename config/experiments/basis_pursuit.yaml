@@ -1,5 +1,6 @@
 title: Basis pursuit, whose regime is out of reach
 chapter: "Chapter 4: interpolants and max margin"
+order: 3
 source: Shang, Theorem 10 at q = 1, (1.23) and section 4.3.3
 claim: >-
   When N is below the Dvoretzky dimension, basis pursuit acts on V_J as a square-root LASSO with

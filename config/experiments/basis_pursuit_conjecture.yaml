@@ -1,5 +1,6 @@
 title: An open question on the shape of basis pursuit
 chapter: "Chapter 4: interpolants and max margin"
+order: 4
 source: Shang, section 4.5, third research perspective
 claim: >-
   The thesis conjectures that the part b of basis pursuit on V_Jc has |b|_2 at most C |b|_1/sqrt(N)

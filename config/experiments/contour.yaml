@@ -1,11 +1,12 @@
 title: The contour around both spectra
 chapter: "Chapter 3: spectral methods"
+order: 3
 source: Shang, Figure 3.1, (3.50) and Lemmas 9 and 10
 claim: >-
   The contour C_t surrounds the spectra of Σ and of its sample version, so a filter of the sample
   covariance is a Cauchy integral along it. Lemma 10 bounds the integral of |ψ_t| by C/t.
 seen: >-
-  The integral reproduces ridge and gradient flow to rounding. Gradient descent with step 0.12 meets
+  The integral reproduces ridge and gradient flow to ten digits. Gradient descent with step 0.12 meets
   the thesis's condition (below 1/8) but blows up on the contour, so Lemma 10 needs a step below
   about 1/13 (a correction); with 0.07 it holds. For ridge, t times the integral grows like log t.
   The curves for step 0.12 leave the panels at the top.

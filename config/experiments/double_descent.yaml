@@ -1,5 +1,6 @@
 title: Double descent, and how tuning removes it
 chapter: "Chapter 3: spectral methods"
+order: 9
 source: Hastie, Montanari, Rosset and Tibshirani, for the limit; the exact means follow from the inverse Wishart law
 claim: >-
   With Σ = I, the mean risk of minimum-norm least squares is s²p/(N - p - 1) below p = N and

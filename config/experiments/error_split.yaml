@@ -1,5 +1,6 @@
 title: The risk, split along the path of gradient descent
 chapter: "Chapter 1: the method"
+order: 1
 source: Shang, Definitions 8 and 11, (1.10) and (1.11)
 claim: >-
   At time t gradient descent estimates the signal on the top k*(t) eigendirections and leaves the

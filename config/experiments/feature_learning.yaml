@@ -1,5 +1,6 @@
 title: A two-layer network learns its features
 chapter: "Chapter 1: the method"
+order: 8
 source: Shang, Definition 16, and Examples 6, 7 and 15
 claim: >-
   A trained network has the feature learning property. The RKHS of its hidden layer approximates

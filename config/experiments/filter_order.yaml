@@ -1,5 +1,6 @@
 title: Gradient flow against ridge at the same t
 chapter: "Chapter 3: spectral methods"
+order: 5
 source: Shang, Definition 12 and Corollaries 2 and 3
 claim: >-
   At the same t, the rates of two filters differ only in the bias on V_J, so the one with the smaller

@@ -1,5 +1,6 @@
 title: Fixed points on V_J and on the whole space
 chapter: "Chapter 1: the method"
+order: 4
 source: Shang, Definitions 1 to 3 and Theorem 1
 claim: >-
   Restricting the model to V_J lowers the multiplier fixed point and makes the quadratic one vanish.

@@ -1,5 +1,6 @@
 title: The plateau in the sample spectrum
 chapter: "Chapter 1: the method"
+order: 2
 source: Shang, Figure 1.1 and Theorem 4
 claim: >-
   Past the first k eigenvalues, the spectrum of X'X/N + I/t does not follow that of Σ. It forms a

@@ -1,5 +1,6 @@
 title: The lower bound for the minimum l2 interpolator, printed and corrected
 chapter: "Chinot and Lerasle: the minimum l2 interpolator"
+order: 2
 source: Chinot and Lerasle, Corollary 2 and the example after it
 claim: >-
   At a low signal-to-noise ratio the risk is at least of the order |ξ|²/max(N, k̄). The paper prints

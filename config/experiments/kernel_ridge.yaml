@@ -1,5 +1,6 @@
 title: Kernel ridge regression on the circle
 chapter: "Chapter 2: kernel ridge regression"
+order: 1
 source: Shang, Theorems 5 and 6, with (2.4) corrected
 claim: >-
   The error of kernel ridge regression is at most a constant times the rate (2.4), at any admissible

@@ -1,5 +1,6 @@
 title: The LASSO that recovers the support
 chapter: "Chapter 1: the method"
+order: 7
 source: Shang, Proposition 16 and (1.39)
 claim: >-
   When the LASSO recovers a support of size s with a penalty above σ sqrt(log(ep/s)/N), its error is

@@ -1,5 +1,6 @@
 title: Latent factors, and a V_J that is not an eigenspace
 chapter: "Chapter 1: the method"
+order: 6
 source: Shang, Definition 9
 claim: >-
   In the latent-factor model a subspace of dimension k holds all of the signal, so the problem is

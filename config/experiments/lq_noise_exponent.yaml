@@ -1,5 +1,6 @@
 title: The powers of the noise level in the rate, for 1 < q < 2
 chapter: "Chapter 4: interpolants and max margin"
+order: 2
 source: Shang, (4.8) and Theorem 10
 claim: >-
   For 1 < q < 2 the thesis prints the noise level σ to the power q - 2 in the bias term of (4.8),

@@ -1,5 +1,6 @@
 title: Benign overfitting of the max-margin classifier
 chapter: "Chapter 4: interpolants and max margin"
+order: 5
 source: Shang, Theorem 11, (1.16) to (1.18), Propositions 15, 27 and 28
 claim: >-
   On V_J the max-margin classifier nears the squared-hinge oracle at the rate (4.11). Its excess 0-1

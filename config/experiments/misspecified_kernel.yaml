@@ -1,5 +1,6 @@
 title: A target outside the RKHS
 chapter: "Chapter 2: kernel ridge regression"
+order: 3
 source: Shang, Proposition 25
 claim: >-
   If the target lies at distance a from the RKHS, the error of kernel ridge regression is at most a

@@ -1,5 +1,6 @@
 title: Multiple descent on the hypercube and the sphere
 chapter: "Chapter 2: kernel ridge regression"
+order: 2
 source: Shang, Theorem 5 at lambda = 0
 claim: >-
   The kernel interpolant obeys the rate (2.4) wherever some k is admissible. None is when N is close

@@ -1,5 +1,6 @@
 title: Benign, tempered and catastrophic overfitting
 chapter: "Chapter 1: the method"
+order: 3
 source: Shang, Definition 7; the limit α - 1 is that of Mallinar and others
 claim: >-
   As N grows, the excess risk of an interpolator can tend to 0, to a constant or to infinity. For

@@ -1,5 +1,6 @@
 title: Principal components regression needs a spectral gap
 chapter: "Chapter 3: spectral methods"
+order: 4
 source: Shang, Theorem 9 and (3.9)
 claim: >-
   If the cut b/t lies in a gap θ of the spectrum, the error of PCR is at most of the order of the

@@ -1,5 +1,6 @@
 title: The risk of six spectral methods, predicted without constants
 chapter: "Chapter 3: spectral methods"
+order: 2
 source: Shang, Definition 17 and (3.6); the prediction is this package's, checked numerically
 claim: >-
   A deterministic equivalent gives the risk of any filter, and its bias and variance on V_J and on

@@ -1,5 +1,6 @@
 title: The minimum l2 interpolator under any noise
 chapter: "Chinot and Lerasle: the minimum l2 interpolator"
+order: 1
 source: Chinot and Lerasle, Theorem 1 and Corollary 1
 claim: >-
   Whatever the noise vector ξ, even one chosen after seeing the design, the interpolator stays within

@@ -1,5 +1,6 @@
 title: Saturation on a plateau
 chapter: "Chapter 3: spectral methods"
+order: 7
 source: Shang, Corollary 5, (3.48) and (3.49)
 claim: >-
   With k eigenvalues σ over a flat tail ε, ridge's least rate grows like the root of the SNR and

@@ -1,5 +1,6 @@
 title: Ridge saturates on smooth signals
 chapter: "Chapter 3: spectral methods"
+order: 6
 source: Shang, Definition 13 and Corollary 4
 claim: >-
   With σ_j = j^-α and a signal of smoothness s, the best risk of gradient flow falls like

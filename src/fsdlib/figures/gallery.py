@@ -1,19 +1,28 @@
 """The gallery: every figure with its claim, its checks and its config, by chapter."""
 
+import re
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import yaml
+from markupsafe import Markup, escape
 
 from fsdlib.bounds.wording import band_text, measured_text
 
 
 def by_chapter(records: dict[str, Any]) -> list[tuple[str, list[tuple[str, Any]]]]:
-    ordered = sorted(records.items(), key=lambda item: item[1]["text"]["chapter"])
+    ordered = sorted(records.items(), key=lambda item: item[1]["config"].get("order", 0))
+    ordered.sort(key=lambda item: item[1]["text"]["chapter"])
     chapters = groupby(ordered, key=lambda item: item[1]["text"]["chapter"])
     return [(chapter, list(members)) for chapter, members in chapters]
+
+
+def with_subscripts(text: str) -> Markup:
+    """Escaped text, in which V_J, V_Jc, l_q and the like get their subscripts."""
+    lowered = re.sub(r"\b([^\W_])_([^\W_]{1,2})\b", r"\1<sub>\2</sub>", str(escape(text)))
+    return Markup(lowered.replace("<sub>Jc</sub>", "<sub>J<sup>c</sup></sub>"))
 
 
 def _config_text(record: dict[str, Any]) -> str:
@@ -30,5 +39,6 @@ def gallery_page(records: dict[str, Any]) -> str:
         lstrip_blocks=True,
     )
     pages.filters |= {"band": band_text, "measured": measured_text, "config": _config_text}
+    pages.filters["prose"] = with_subscripts
     checks = [check for record in records.values() for check in record["checks"]]
     return pages.get_template("gallery.html").render(chapters=by_chapter(records), checks=checks)

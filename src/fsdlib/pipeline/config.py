@@ -102,6 +102,8 @@ class Experiment(Model):
     """The heading in the gallery."""
     chapter: str = "Other experiments"
     """The part of the gallery that it goes in."""
+    order: int = 0
+    """Its place within that part."""
     source: str = ""
     """The statement under test, by author and number."""
     claim: str
