@@ -170,10 +170,23 @@ def test_thinning_a_crowded_spectrum_changes_nothing(filter, monkeypatch):
     problem = fsd.LinearProblem(j**-0.8, np.sin(j), 1)
     assert len(equivalent.Equivalent.of(problem.modes, 100, np.empty(0)).sigma) < 600
     thinned = predict_risk(problem, 100, filter, [3.0], k=700)
-    monkeypatch.setattr(equivalent, "_thinned", lambda table: table)
+    monkeypatch.setattr(equivalent, "_thinned", lambda table, clearance: table)
     every = predict_risk(problem, 100, filter, [3.0], k=700)
     for name in PARTS:
         assert_allclose(thinned[name], every[name], rtol=1e-8)
+
+
+@pytest.mark.parametrize("n", [300, 10**5, 10**9])
+def test_pcr_resolves_only_the_eigenvalues_near_its_cut(n, monkeypatch):
+    j = np.arange(1.0, 3001)
+    problem, t = fsd.LinearProblem(1 / j, np.sin(j), 1), 0.5 * np.array([6, 400.5, 2000])
+    model = equivalent.Equivalent.of(problem.modes, n, np.empty(0))
+    assert len(model.focused(1 / 400.5 + 1e-9j).sigma) < 600
+    focused = predict_risk(problem, n, "pcr", t, k=700)
+    monkeypatch.setattr(equivalent, "_thinned", lambda table, clearance: table)
+    every = predict_risk(problem, n, "pcr", t, k=700)
+    for name in PARTS:
+        assert_allclose(focused[name], every[name], rtol=1e-8, atol=1e-12)
 
 
 def test_k_may_differ_with_t_and_cut_through_a_level():

@@ -17,7 +17,8 @@ GROWTH_ALLOWED = 10.0
 # The share of the safe height that is used: at the limit a filter is large and oscillates fast.
 HEADROOM = 0.7
 PANEL_OVER_CLEARANCE = 1.4
-SHORTEST_AT_A_CUT = 1e-5
+# The heights of the panel edges on the way down to a cut, over the cut.
+DESCENT = np.append(4.0 ** -np.arange(1, 12), 0)
 LOWERINGS = 2 ** np.linspace(-12, 0, 25)
 
 # The largest |psi_t(z)| over the values of t, at each z.
@@ -64,24 +65,25 @@ def around_spectrum(support: Support, t_max: float, size: Size, slope: float) ->
     corners = start + reach * (1 + 1j * slopes)
     rise = [start + 0.5j * corners[0].imag] if slopes[0] < 1 else []
     corners = np.concatenate([[start], rise, corners, [stop]])
-    return _refined(corners, support, shortest=0)
+    return _refined(corners, support)
 
 
 def either_side(support: Support, cut: float) -> tuple[Complex, Complex]:
-    """Panel edges of the contours around the eigenvalues below a cut, 0 included, and above it."""
-    below = cut * np.array([-0.5, 1 + 1j, 1])
-    above = np.array([cut, 1.5 * support.high * (1 + 1j), 1.5 * support.high])
-    return (
-        _refined(below, support, SHORTEST_AT_A_CUT * cut),
-        _refined(above, support, SHORTEST_AT_A_CUT * cut),
-    )
+    """Panel edges of the contour around the eigenvalues below a cut, 0 included, and of a branch.
+
+    The contour ends by dropping straight onto the cut. Climbing back and then following the branch
+    goes around the eigenvalues above the cut.
+    """
+    corner, stop = cut * (1 + 1j), 1.5 * support.high
+    below = np.append(_refined(np.array([-cut / 2, corner]), support), cut * (1 + 1j * DESCENT))
+    return below, _refined(np.array([corner, stop * (1 + 1j), stop]), support)
 
 
-def _refined(edges: Complex, support: Support, shortest: float) -> Complex:
+def _refined(edges: Complex, support: Support) -> Complex:
     """Halve panels until each is short against its distance from the spectrum."""
     while len(edges) <= MAX_PANELS:
         middle, length = (edges[1:] + edges[:-1]) / 2, np.abs(np.diff(edges))
-        longest = np.maximum(PANEL_OVER_CLEARANCE * support.clearance(middle), shortest)
+        longest = PANEL_OVER_CLEARANCE * support.clearance(middle)
         # A low contour means that the filter oscillates on the scale of its height.
         longest = np.minimum(longest, 2 * np.maximum(edges[1:].imag, edges[:-1].imag))
         split = np.flatnonzero(length > longest)

@@ -4,8 +4,8 @@ kappa(z) solves kappa + z = (kappa Tr Sigma (Sigma + kappa)^-1 + truncated trace
 here are in units of the largest, so that no result depends on the units of the problem.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,7 +23,7 @@ NODES_PER_BIN = 14
 TABLE_ENTRIES = 50_000
 NEWTON_STEPS = 200
 SMALLEST = 1e-300
-_NODES = chebyshev.chebpts1(NODES_PER_BIN)
+_NODES = chebyshev.chebpts1(NODES_PER_BIN)[::-1]
 _MOMENTS_TO_WEIGHTS = np.linalg.inv(chebyshev.chebvander(_NODES, NODES_PER_BIN - 1))
 
 
@@ -63,12 +63,26 @@ class Equivalent:
             run = slice(first, np.searchsorted(modes.edges, high) if high > low else first)
             count = np.diff(np.clip(modes.edges[run.start : run.stop + 1], low, high))
             energy = modes.energy[run] * count / modes.multiplicity[run]
-            tables.append(_thinned(np.array([modes.variance[run] / unit, count / n, energy])))
-        ends = np.cumsum([0, *(table.shape[1] for table in tables)])
-        sigma, load, energy = np.hstack(tables)
-        parts = [slice(*pair) for pair in pairwise(ends)]
+            tables.append(np.array([modes.variance[run] / unit, count / n, energy]))
+        sigma, load, energy, parts = _joined([_thinned(one, _any_clearance) for one in tables])
         shift, least = modes.truncated_trace / unit / n, modes.variance[kept - 1] / unit
         return cls(sigma, load, energy, parts, n, shift, rank, least)
+
+    def focused(self, z: complex) -> "Equivalent":
+        """A thinner spectrum, for contours that come down to the eigenvalues only at z.
+
+        A large n tells many eigenvalues apart, but such a contour sees only those next to -kappa.
+        """
+        pole = -self.kappa(np.array([[z]]))[0]
+
+        def clearance(table: Array) -> float:
+            return abs(pole - np.clip(pole.real, table[0, -1], table[0, 0]))
+
+        whole = np.array([self.sigma, self.load, self.energy])
+        sigma, load, energy, parts = _joined(
+            [_thinned(whole[:, part], clearance) for part in self.parts]
+        )
+        return replace(self, sigma=sigma, load=load, energy=energy, parts=parts)
 
     def by_part(self, table: NDArray, weights: Array) -> NDArray:
         """Weighted sums of the rows of a table over each part, shape (parts, rows)."""
@@ -193,11 +207,23 @@ def top_eigenvalue(modes: Modes, n: int) -> Top:
     return Top(mean, np.sqrt(2 * slope / n), lowest(own=1 / n)[0])
 
 
-def _thinned(table: Array) -> Array:
+def _joined(tables: list[Array]) -> tuple[Array, Array, Array, list[slice]]:
+    """The three rows of these tables end to end, and where each table lies."""
+    sigma, load, energy = np.hstack(tables)
+    ends = np.cumsum([0, *(table.shape[1] for table in tables)])
+    return sigma, load, energy, [slice(*pair) for pair in pairwise(ends)]
+
+
+def _any_clearance(table: Array) -> float:
+    """The distance that -kappa always keeps, as (1/n) sum sigma^2/|sigma + kappa|^2 <= 1."""
+    return table[0, -1] * np.sqrt(table[1].sum())
+
+
+def _thinned(table: Array, clearance: Callable[[Array], float]) -> Array:
     """Rows (eigenvalue, load, energy) with each crowded bin moved onto Chebyshev nodes.
 
-    Every kappa has (1/n) sum sigma^2/|sigma + kappa|^2 <= 1, so -kappa keeps its distance from a
-    bin of large load. There the sums are smooth, and interpolation keeps about eleven digits.
+    `clearance` says how far -kappa stays from a bin. Over a bin half that wide the sums are smooth,
+    and interpolation keeps about eleven digits. The eigenvalues decrease, before and after.
     """
     if table.shape[1] <= 2 * NODES_PER_BIN:
         return table
@@ -205,9 +231,9 @@ def _thinned(table: Array) -> Array:
     top, bottom = sigma[0], sigma[-1]
     if top - bottom <= 1e-14 * top:
         return np.append(top, weights.sum(axis=1))[:, None]
-    if top - bottom > 0.5 * bottom * min(1, np.sqrt(weights[0].sum())):
+    if top - bottom > 0.5 * min(bottom, clearance(table)):
         half = np.count_nonzero(sigma > np.sqrt(top) * np.sqrt(bottom))
-        return np.hstack([_thinned(table[:, :half]), _thinned(table[:, half:])])
+        return np.hstack([_thinned(side, clearance) for side in np.hsplit(table, [half])])
     middle, radius = (top + bottom) / 2, (top - bottom) / 2
     moments = sum(
         weights[:, rows] @ chebyshev.chebvander((sigma[rows] - middle) / radius, NODES_PER_BIN - 1)

@@ -105,17 +105,17 @@ class Predictor:
         if cut >= self.support.high:
             terms[0, 0] = model.by_part(np.ones((1, len(model.sigma))), model.energy)
             return terms
-        below, above = contours.either_side(self.support, cut)
+        below, branch = contours.either_side(self.support, cut)
+        model = model.focused(below[-2])
 
         def integrate(order: int, first: bool) -> Array:
             z, w = contours.rule(below, order)
-            kappa = model.kappa(z.reshape(-1, order))
-            bias = Nodes(model, z, kappa).bias((w * kappa / z)[None], next_order=False)
-            z, w = contours.rule(above, order)
-            variance = Nodes(model, z, model.kappa(z.reshape(-1, order))).variance(
-                (w / z / z)[None]
-            )
-            return np.array([bias, variance * [[[1]], [[0]]]])
+            nodes = Nodes(model, z, model.kappa(z.reshape(-1, order)), next_order=False)
+            bias = nodes.bias((w * nodes.kappa / z)[None])
+            climb = nodes.variance(np.where(z.real == cut, -w / z / z, 0)[None])
+            z, w = contours.rule(branch, order)
+            nodes = Nodes(model, z, model.kappa(z.reshape(-1, order)), next_order=False)
+            return np.array([bias, climb + nodes.variance((w / z / z)[None])])
 
         return self._confirmed(integrate, f"pcr at b/t = {cut * self.unit:.4g}")
 
@@ -158,8 +158,8 @@ class Predictor:
                 z, kappa = np.append(z, 0), np.append(kappa, model.kappa_zero)
                 c = np.pad(c, ((0, 0), (0, 1)), constant_values=model.kappa_zero / 2)
                 weights = np.pad(weights, ((0, 0), (0, 1)))
-            nodes = Nodes(model, z, kappa)
-            return np.array([nodes.bias(c, first or self.finite_size), nodes.variance(weights)])
+            nodes = Nodes(model, z, kappa, next_order=first or self.finite_size)
+            return np.array([nodes.bias(c), nodes.variance(weights)])
 
         terms = self._confirmed(integrate, f"{filter.name} up to t = {t.max():g}") @ average
         if len(variants) >= len(QUANTILES):

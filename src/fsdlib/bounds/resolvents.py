@@ -52,19 +52,23 @@ def ridge_terms(model: Equivalent, kappa: Array) -> tuple[Array, Array]:
 
 
 class Nodes:
-    """Sums over the spectrum at points of the upper half-plane, for any filter and any t."""
+    """Sums over the spectrum at points of the upper half-plane, for any filter and any t.
 
-    def __init__(self, model: Equivalent, z: Complex, kappa: Complex) -> None:
-        self.model, self.z, self.kappa = model, z, kappa
+    Without `next_order` the terms of order 1/n are left at 0, which saves most of the work.
+    """
+
+    def __init__(self, model: Equivalent, z: Complex, kappa: Complex, next_order: bool) -> None:
+        self.model, self.z, self.kappa, self.next_order = model, z, kappa, next_order
+        depth = 3 if next_order else 1
         # By part, loads[i] is Tr R^i/n, signals[i] the sum of e R^i G, squares[i] of e R^i G^2.
         self.loads = np.zeros((5, len(model.parts), len(z)), complex)
         self.signals, self.squares = np.zeros_like(self.loads[:3]), np.zeros_like(self.loads[:3])
         for rows in pieces(len(z), len(model.sigma)):
             resolvent = 1 / (model.sigma + kappa[rows, None])
             ratio, powered = model.sigma * resolvent, resolvent
-            for power in range(4):
+            for power in range(depth + 1):
                 self.loads[power + 1, :, rows] = model.by_part(powered, model.load * model.sigma)
-                if power < 3:
+                if power < depth:
                     self.signals[power, :, rows] = model.by_part(powered, model.energy)
                     self.squares[power, :, rows] = model.by_part(powered * resolvent, model.energy)
                     powered = powered * ratio
@@ -76,11 +80,11 @@ class Nodes:
 
     def variance(self, weights: Complex) -> Array:
         """`weights` is w phi^2, shape (len(t), nodes)."""
-        term = _one_point_term(self.loads[2], self.loads[3]) / self.model.n
+        term = _one_point_term(self.loads[2], self.loads[3]) * self.next_order / self.model.n
         return 2 * (np.array([self.loads[1], term]) @ (weights * self.kappa).T).real
 
-    def bias(self, c: Complex, next_order: bool) -> Array:
-        """`c` is w psi kappa/z, shape (len(t), nodes). The next term is 0 unless asked for."""
+    def bias(self, c: Complex) -> Array:
+        """`c` is w psi kappa/z, shape (len(t), nodes)."""
         model, count = self.model, len(self.z)
         bias = np.zeros((2, len(model.parts), len(c)))
         for index, part in enumerate(model.parts):
@@ -90,12 +94,12 @@ class Nodes:
                 mean = 2 * (c @ (1 / (self.kappa[:, None] + sigma[rows]))).real
                 bias[0, index] += mean**2 @ energy[rows]
         mirrored = np.hstack([c, c.conj()]).T
-        for rows in pieces(count, (8 if next_order else 2) * count * len(model.parts)):
-            for order, kernel in enumerate(self._kernels(rows, next_order)):
+        for rows in pieces(count, (8 if self.next_order else 2) * count * len(model.parts)):
+            for order, kernel in enumerate(self._kernels(rows)):
                 bias[order] += 2 * np.sum(c.T[rows] * (kernel @ mirrored), axis=-2).real
         return bias
 
-    def _kernels(self, rows: slice, next_order: bool) -> list[Complex]:
+    def _kernels(self, rows: slice) -> list[Complex]:
         """What multiplies c_a c_b, for a in `rows` and b all round the contour.
 
         Partial fractions turn each sum over the spectrum into a divided difference in kappa.
@@ -116,11 +120,11 @@ class Nodes:
         rooms, skews = ((row[:, rows].T, row) for row in self._rooms_and_skews)
         room = divided(zb - za, rooms[0][:, 0])
         load: Moments = {(i, 0): la[i] for i in (1, 2, 3)} | {(0, j): lb[j] for j in (1, 2, 3)}
-        for i, j in ORDERS if next_order else ORDERS[:1]:
+        for i, j in ORDERS if self.next_order else ORDERS[:1]:
             load[i, j] = divided(ka * load[i, j - 1] - kb * load[i - 1, j], la[i + j, ..., 0])
         signal: Moments = {(1, 1): divided(sb[0] - sa[0], squares[0])}
         leading = load[1, 1] * (signal[1, 1].sum(axis=0) / room)
-        if not next_order:
+        if not self.next_order:
             return [leading]
         left, right = sb[0], sa[0]
         for i in (1, 2):
