@@ -14,6 +14,7 @@ import fsdlib as fsd
 from fsdlib.estimators import max_margin as module
 from fsdlib.estimators import min_norm
 from fsdlib.estimators.max_margin import least_norm_with_margins, max_margin, max_margin_fit
+from fsdlib.estimators.solvers import active_set
 from fsdlib.pipeline.keys import imported_sources
 
 XOR = np.array([[1.0, 1], [-1, -1], [1, -1], [-1, 1]]), np.array([1.0, 1, -1, -1])
@@ -77,6 +78,22 @@ def test_ordinary_designs_take_the_first_route(shape, monkeypatch):
     fit = max_margin(X, y)
     assert_separates(X, y, fit)
     assert 0 < np.count_nonzero(fit.dual) < len(y)
+
+
+def test_a_badly_conditioned_wide_design_needs_no_qr(monkeypatch):
+    monkeypatch.setattr(module, "least_distance", lambda *_: pytest.fail("took the slow route"))
+    rng = np.random.default_rng(0)
+    X, y = gaussian(rng, 200, 600) / np.arange(1, 601) ** 2, np.sign(rng.standard_normal(200))
+    fit = max_margin(X, y)
+    assert_separates(X, y, fit)
+    assert fit.residual < 1e-11
+
+
+def test_a_tall_design_starts_from_nearly_the_right_rows(monkeypatch):
+    monkeypatch.setattr(active_set, "MAX_ROUNDS", 2)
+    monkeypatch.setattr(module, "conic", lambda *_, **__: iter(()))
+    X, y = separable(2000, 100)
+    assert_separates(X, y, max_margin(X, y))
 
 
 @pytest.mark.parametrize("route", [1, 2], ids=["non-negative least squares", "cvxpy"])

@@ -25,16 +25,17 @@ from fsdlib.estimators.solvers.design import (
 from fsdlib.estimators.solvers.row_space import RowSpace
 
 MAX_PIVOTS, MAX_ROUNDS = 40, 200
+LEAST_RIDGE = 1e-6
 # A margin counts as missed if it falls short by more than this part of the largest.
 SHORTFALL = 1e-11
 
 
-def block_pivoting(A: Design, m: Array, precision: type) -> Iterator[tuple[None, Array]]:
+def block_pivoting(A: Design, m: Array, precision: type) -> Iterator[tuple[Array | None, Array]]:
     """Guess the support vectors, solve for them, and swap every wrong guess at once.
 
     The Gram matrix is held in `precision`. Once it sees no wrong guess, A itself takes over. With
     more rows than columns it is singular, and a fading ridge carries the guess to a regular part.
-    It offers the dual alone, since the certificate forms v = A' dual in any case.
+    It first offers the dual alone, since the certificate forms v = A' dual in any case.
     """
     n, p = A.shape
     gram, ridge = A.gram(precision), 0.3 if n > p else 0.0
@@ -52,6 +53,7 @@ def block_pivoting(A: Design, m: Array, precision: type) -> Iterator[tuple[None,
             wrong = _wrong(support, dual, missed)
             if not wrong.any():
                 yield None, dual
+                yield _corrected(A.rows(kept), m[kept], factor, A.combine(dual)), dual
                 return
         del factor
         swaps = np.flatnonzero(wrong)
@@ -83,6 +85,13 @@ def _refine(
         before = left
 
 
+def _corrected(A: Design, m: Array, factor: Cholesky, coef: Array) -> Array:
+    """Make A coef = m. A' dual cancels if A is badly conditioned, but corrections to it do not."""
+    for _ in range(2):
+        coef += A.combine(factor.solve(m - A.times(coef)))
+    return coef
+
+
 def least_distance(A: Design, m: Array, refusal: str) -> Candidates:
     """Solve for a few rows, keep their support vectors, add the worst missed rows, and repeat.
 
@@ -90,7 +99,7 @@ def least_distance(A: Design, m: Array, refusal: str) -> Candidates:
     """
     n, p = A.shape
     batch, before = p + 50, 0.0
-    rows = np.union1d(np.arange(0, n, max(n // batch, 1)), m.argmax())
+    rows = np.union1d(_likely_support(A, m, batch), m.argmax())
     for _ in range(MAX_ROUNDS):
         support = rows[_support_vectors(A.rows(rows).matrix(), m[rows], refusal)]
         space, dual = RowSpace(A.rows(support), m[support]), np.zeros(n)
@@ -103,6 +112,21 @@ def least_distance(A: Design, m: Array, refusal: str) -> Candidates:
         if stalled:
             return
         rows, before = np.union1d(support, largest(missed, batch)), norm(coef)
+
+
+def _likely_support(A: Design, m: Array, batch: int) -> Indices:
+    """The rows that a soft margin misses most, once it is hard enough to miss only a batch.
+
+    Each step is one of Newton's on ridge |v|^2 + |(m - A v)_+|^2, from a sample of the missed rows.
+    """
+    missed, ridge, before = m, 1.0, np.inf
+    while batch < len(kept := np.flatnonzero(missed > 0)) < before and ridge > LEAST_RIDGE:
+        stride = 1 + len(kept) // (8 * batch)
+        rows = A.rows(kept[::stride]).matrix()
+        coef = Cholesky(rows.T @ rows, ridge / stride).solve(m[kept[::stride]] @ rows)
+        missed, ridge, before = m - A.times(coef), ridge / 2, len(kept)
+        del rows
+    return largest(missed, 3 * batch // 2)
 
 
 def _support_vectors(A: Array, m: Array, refusal: str) -> Indices:

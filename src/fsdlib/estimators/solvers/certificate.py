@@ -11,6 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 import xarray as xr
+from scipy.linalg.blas import dnrm2
 
 from fsdlib.arrays import Array
 from fsdlib.errors import ConvergenceError, InfeasibleError
@@ -54,6 +55,8 @@ def power(sizes: Array, exponent: float) -> Array:
 
 def norm(values: Array, q: float = 2) -> float:
     """The l_q norm, free of overflow for any q from 1 to inf."""
+    if q == 2:
+        return np.float64(dnrm2(values))
     sizes = np.abs(values)
     top = sizes.max()
     if q > 1e15 or not 0 < top < np.inf:
