@@ -139,5 +139,5 @@ def rows():
     for q in (1.5, MARGIN):
         yield refusal(q, 5000, 300)
 
-    for q in TARGETS:
+    for q in (1, 1.5, MARGIN):
         yield against_cvxpy(q, instances[0])

@@ -35,14 +35,20 @@ def lbfgs(X, y, q, whiten):
         """|X'l|_r^2 / 2 - <y, l>, which is better scaled than the r-th power."""
         dual = whitened(variables, trans=True)
         z = dual @ X
-        size = norm(z, r)
-        coef = size * np.copysign(np.abs(z / size) ** (r - 1), z)
+        sizes = np.abs(z)
+        sizes /= (top := sizes.max())
+        powers = sizes ** (r - 1)
+        total = powers @ sizes
+        size, coef = top * total ** (1 / r), np.copysign(powers, z) * (top * total ** (2 / r - 1))
         miss = X @ coef - y
-        state.update(coef=coef, miss=miss, bound=y @ dual / size)
+        state.update(coef=coef, answer=None, miss=miss, bound=y @ dual / size)
         return size**2 / 2 - y @ dual, whitened(miss, trans=False)
 
     def projected():
-        return state["coef"] - cho_solve(factor, state["miss"], check_finite=False) @ X
+        if state["answer"] is None:
+            step = cho_solve(factor, state["miss"], check_finite=False)
+            state["answer"] = state["coef"] - step @ X
+        return state["answer"]
 
     def stop_at_gap(_):
         miss = np.linalg.norm(state["miss"]) / np.linalg.norm(y)
@@ -55,7 +61,8 @@ def lbfgs(X, y, q, whiten):
     start = cho_solve(factor, y, check_finite=False)
     start *= y @ start / norm(start @ X, r) ** 2
     start = blas.dtrmv(lower, start, lower=True, trans=True) if whiten else start
-    options = {"maxiter": 1500, "ftol": 0, "gtol": 0}
+    # A long memory saves a third of the steps near q = 1, and costs nothing elsewhere.
+    options = {"maxiter": 1500, "maxcor": 100, "ftol": 0, "gtol": 0}
     minimize(objective, start, jac=True, method="L-BFGS-B", callback=stop_at_gap, options=options)
     return projected()
 
