@@ -121,11 +121,11 @@ def rows():
         sized = list(standard_instances(n, p, count))
         for q in TARGETS:
             yield compare(q, sized)
-    for q in (1, 1.5, MARGIN):
+    for q in TARGETS:
         yield compare(q, drawn(gaussian, 10, 1_000_000, count=2))
 
     for kind, design in HARD_DESIGNS.items():
-        for q in (1, 1.5, MARGIN):
+        for q in TARGETS:
             yield compare(q, drawn(design, 300, 2000), kind)
     yield compare(1, drawn(gaussian, 500, 5000, support=50), "noiseless, 50 non-zeros")
     repeated = [(np.vstack([X, X]), np.tile(y, 2)) for X, y in drawn(gaussian, 250, 5000)]
@@ -139,5 +139,5 @@ def rows():
     for q in (1.5, MARGIN):
         yield refusal(q, 5000, 300)
 
-    for q in (1, 1.5, MARGIN):
+    for q in TARGETS:
         yield against_cvxpy(q, instances[0])
