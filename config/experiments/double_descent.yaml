@@ -9,7 +9,7 @@ seen: >-
   N = 60, signal norm r = 2 and noise s = 1. Simulated means follow the exact curve. At p = N the
   mean is infinite, so the median is drawn. The peak is all variance. At t = 30 only a low bump is
   left of it, and at the best t, where ridge and gradient flow nearly coincide, nothing is.
-replicates: 40
+replicates: 120
 sweep:
   problem.spectrum.p: [6, 12, 20, 30, 40, 48, 54, 60, 66, 75, 90, 120, 180, 300, 600]
 problem:

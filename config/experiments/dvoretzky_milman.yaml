@@ -12,7 +12,7 @@ seen: >-
   degrees of freedom lacks the moments, and for q up to 2 it breaks away above. At q = 1, d* is only 14, and random
   signs stay far below 1 at every N, so Theorem 3 needs q > 1 (a correction). The width lies between
   the bounds of Lemma 17, of which the upper has no finite value at q = 1.
-replicates: 7
+replicates: 20
 sweep:
   design:
     gaussian: {}

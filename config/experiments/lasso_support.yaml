@@ -10,7 +10,7 @@ seen: >-
   threshold. The error is then close to λ sqrt(s), about ten times the bound (1.39), so at the least such
   penalty it is within a small factor of the rate. It goes on growing with λ, so a matching upper
   bound needs a penalty of the order of the threshold too.
-replicates: 16
+replicates: 32
 sweep:
   problem.n: [100, 200, 400]
 problem:

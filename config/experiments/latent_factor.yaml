@@ -11,7 +11,7 @@ seen: >-
   factor of 10 and p is large, while Range(Sigma_W^-1 A) holds all of it. Past p = N the
   interpolator's risk falls as p grows: its free energy dies away, and its risk on V_J settles near
   that of a regression on three variables.
-replicates: 30
+replicates: 90
 sweep:
   problem.condition: [1, 10, 100]
   problem.p: [10, 20, 30, 55, 80, 160, 320, 640]

@@ -12,7 +12,7 @@ seen: >-
   is exactly 0, since the 0-1 risk ignores scale (a correction); with k = 3 it falls like 1/N. So does
   (1.16), which is the square of the order of its three bounds. Condition (4.14) fails throughout with
   its constants set to 1, although the conclusions hold.
-replicates: 40
+replicates: 80
 sweep:
   model:
     gaussian_mixture: {problem.use: gaussian_mixture}

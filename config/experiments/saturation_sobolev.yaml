@@ -9,7 +9,7 @@ seen: >-
   With s = 4 the flow's risk falls faster than ridge's, and the gap widens with N. With s = 1.5 the
   two are parallel. The signals sit at the edge of the source class, where the exponents are sharp;
   the corollary states them for the whole class (a correction).
-replicates: 12
+replicates: 24
 sweep:
   signal:
     smooth: {problem.spectrum.alpha: 1.5, problem.signal.smoothness: 4, bounds.0.alpha: 1.5, bounds.0.smoothness: 4}

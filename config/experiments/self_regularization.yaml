@@ -12,7 +12,7 @@ seen: >-
   falls like 1/sqrt(p), except for basis pursuit, whose Dvoretzky dimension grows only like log p.
   The classical estimator never does better on the exact objective, and the exact loss of max margin
   stays within the bounds (1.32). Every draw is solved.
-replicates: 16
+replicates: 32
 sweep:
   estimator:
     q1: {problem.spectrum.q: 1, fit.q: 1}
