@@ -55,7 +55,14 @@ def compare(q, instances, kind="", target=None, rivals=None):
     instances, answers = labelled(instances, q), {}
 
     def recorded(name, peer):
-        return lambda X, y: answers.setdefault(name, []).append(peer(X, y))
+        def solve(X, y):
+            try:
+                coef = peer(X, y)
+            except np.linalg.LinAlgError:  # it then counts as a miss, at the time it took to fail
+                coef = np.full(X.shape[1], np.nan)
+            answers.setdefault(name, []).append(coef)
+
+        return solve
 
     rivals = peers_for(q) if rivals is None else rivals
     X = instances[0][0]

@@ -25,6 +25,8 @@ HEADER = [
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return ""
+    if seconds >= 100:
+        return f"{seconds:,.0f} s"
     return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
