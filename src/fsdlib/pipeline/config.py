@@ -26,7 +26,7 @@ class Model(BaseModel):
 
 
 class Settings(Model):
-    """config/config.yaml, `--configfile` and `--config`."""
+    """`config/config.yaml`, `--configfile` and `--config`."""
 
     seed: Index = 0
     """The master seed, from which every draw follows."""
@@ -96,7 +96,7 @@ class Check(Model):
 
 
 class Experiment(Model):
-    """config/experiments/<name>.yaml."""
+    """`config/experiments/<name>.yaml`."""
 
     title: str = ""
     """The heading in the gallery."""
