@@ -76,7 +76,7 @@ def write_gallery() -> None:
             with Image.open(f"figures/{name}.png") as figure:
                 size = (figure.width * 3 // 5, figure.height * 3 // 5)
                 small = figure.convert("RGB").resize(size, Image.Resampling.LANCZOS)
-            palette = small.quantize(256, Image.Quantize.MAXCOVERAGE)
+            palette = small.quantize(256, Image.Quantize.MEDIANCUT)
             palette.save(DOCS / "gallery" / f"{name}.png", optimize=True)
     (DOCS / "gallery.md").write_text("\n".join([*lines, ""]), encoding="utf-8")
 
