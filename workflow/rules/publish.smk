@@ -23,8 +23,7 @@ rule figure:
         key=plan.key("figure"),
         caption=plan.caption,
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
-        " {wildcards.experiment:q} {params.key} 2> {log:q}"
+        '"$FSD_PYTHON" -m fsdlib.pipeline.job' " {wildcards.experiment:q} {params.key} 2> {log:q}"
 
 
 rule gallery:
