@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -52,13 +52,11 @@ def _outline(node: Any) -> Any:
     return [type(node).__name__, kept]
 
 
-def locate(module: str, roots: Iterable[Path]) -> Path | None:
-    for root in roots:
-        stem = root.joinpath(*module.split("."))
-        for path in (stem / "__init__.py", stem.with_name(stem.name + ".py")):
-            if path.is_file():
-                return path
-    return None
+@cache
+def locate(module: str, root: Path) -> Path | None:
+    stem = root.joinpath(*module.split("."))
+    options = (stem / "__init__.py", stem.with_name(stem.name + ".py"))
+    return next((path for path in options if path.is_file()), None)
 
 
 def imported_sources(modules: dict[str, Path]) -> dict[str, Path]:
@@ -67,13 +65,13 @@ def imported_sources(modules: dict[str, Path]) -> dict[str, Path]:
     for name, path in modules.items():
         roots[name.partition(".")[0]] = path.parents[name.count(".") + (path.stem == "__init__")]
     found: dict[str, Path] = {}
-    waiting = list(modules)
+    waiting, here = list(modules), Path.cwd()
     while waiting:
         name = waiting.pop()
         # The top-level package holds only the version, which is no part of a result.
         if name in found or name == "fsdlib":
             continue
-        if source := locate(name, [roots.get(name.partition(".")[0], Path.cwd())]):
+        if source := locate(name, roots.get(name.partition(".")[0], here)):
             found[name] = source
             waiting += _imports(name, source)
     return dict(sorted(found.items()))

@@ -246,7 +246,7 @@ def gallery_request(figure_keys: dict[str, str], template_digest: str | None) ->
 def _sources(targets: Iterable[str]) -> dict[str, dict[str, str]]:
     modules = {}
     for name in {target.partition(":")[0] for target in targets}:
-        own = locate(name, [PACKAGE.parent]) if name.startswith("fsdlib.") else None
+        own = locate(name, PACKAGE.parent) if name.startswith("fsdlib.") else None
         modules[name] = own or Path(inspect.getfile(importlib.import_module(name)))
     return {
         name: {"path": str(path), "bytes": parsed(path)[1], "code": code_digest(path)}
