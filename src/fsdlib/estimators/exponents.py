@@ -24,6 +24,7 @@ def exponents(q: ArrayLike) -> list[float]:
 
 
 def conjugate(q: float) -> float:
+    """The exponent of the dual norm."""
     return np.inf if q == 1 else 1 + 1 / (q - 1)
 
 

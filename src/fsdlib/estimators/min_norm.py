@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from fsdlib.arrays import Array, labels_for, real_array
 from fsdlib.components import component
 from fsdlib.errors import InfeasibleError, InputError
+from fsdlib.estimators.exponents import conjugate
 from fsdlib.estimators.solvers.basis_pursuit import basis_pursuit
 from fsdlib.estimators.solvers.certificate import (
     RESIDUAL,
     Candidates,
     Solution,
-    conjugate,
     first_certified,
     fit_dataset,
     norm,

@@ -13,11 +13,9 @@ from fsdlib.errors import ArtifactError, FsdError, InputError
 from fsdlib.labelled import dataset, variable
 from fsdlib.pipeline.artifacts import load_artifact
 from fsdlib.pipeline.calls import Call
-from fsdlib.pipeline.layout import STAGES, artifact_path, block_range
+from fsdlib.pipeline.layout import STAGES, Request, artifact_path, block_range
 from fsdlib.pipeline.stacking import Labels, stack, unstack
 from fsdlib.problems.base import Draw, Problem
-
-Request = dict[str, Any]
 
 
 def seed_of(master: int, cell: dict[str, Any], replicate: int) -> int:

@@ -5,13 +5,10 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Any
 
 from fsdlib.errors import ArtifactError, FsdError
 from fsdlib.pipeline.keys import code_digest, file_digest
-from fsdlib.pipeline.layout import artifact_path, request_path
-
-Request = dict[str, Any]
+from fsdlib.pipeline.layout import Request, artifact_path, request_path
 
 
 def read_request(experiment: str, key: str) -> Request:

@@ -1,9 +1,12 @@
 """Where things are on disk. Paths are relative to the folder that the workflow runs in."""
 
 from pathlib import Path
+from typing import Any
 
 STAGES = ("problem", "fit", "decomposition", "bounds")
 FORMAT = 1
+# What the jobs of one key are to compute, as stored at `request_path`.
+Request = dict[str, Any]
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries workflow/ and config/ inside the package; a checkout has them at its top.
@@ -32,7 +35,6 @@ def record_path(experiment: str) -> Path:
 
 
 def request_path(experiment: str, key: str) -> Path:
-    """What the jobs of one key are to compute."""
     return SCRATCH / "requests" / f"{experiment}-{key}.json"
 
 

@@ -26,11 +26,10 @@ from fsdlib.pipeline.config import (
     validated,
 )
 from fsdlib.pipeline.keys import code_digest, digest, imported_sources, locate, parsed
-from fsdlib.pipeline.layout import PACKAGE, STAGES
+from fsdlib.pipeline.layout import PACKAGE, STAGES, Request
 from fsdlib.pipeline.sweep import Cell, cells_of, changed, read_sweep
 from fsdlib.problems.base import Problem
 
-Request = dict[str, Any]
 # The modules that decide what a job writes, beside its components.
 STAGE_RUNNER, FIGURE_RUNNER = "fsdlib.pipeline.compute", "fsdlib.pipeline.publish"
 

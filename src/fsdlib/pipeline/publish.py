@@ -16,9 +16,7 @@ from fsdlib.figures.page import render
 from fsdlib.files import write_bytes, write_csv, write_text
 from fsdlib.pipeline.artifacts import join_blocks, open_artifact, reading
 from fsdlib.pipeline.calls import Call
-from fsdlib.pipeline.layout import FORMAT, artifact_path, blocks, figure_paths, record_path
-
-Request = dict[str, Any]
+from fsdlib.pipeline.layout import FORMAT, Request, artifact_path, blocks, figure_paths, record_path
 
 
 def artifacts_of(request: Request) -> dict[str, list[Path]]:

@@ -35,7 +35,6 @@ class Run:
             )
             for name, at in self.experiments.items()
         }
-        self._records = {name: peek(layout.record_path(name)) for name in self.experiments}
         if is_main:
             self._discard_truncated()
 
@@ -154,8 +153,8 @@ class Run:
         return str(layout.artifact_path(experiment, stage, key, block))
 
     def _discard_truncated(self) -> None:
-        for name, record in self._records.items():
-            if record:
+        for name in self.experiments:
+            if record := peek(layout.record_path(name)):
                 check_format(layout.record_path(name), record.get("fsdlib_format"))
             for sizes in record.get("artifacts", {}).values():
                 for path, size in ((Path(path), size) for path, size in sizes.items()):

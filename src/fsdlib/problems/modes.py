@@ -58,10 +58,6 @@ class Modes:
         beyond = np.append(np.cumsum(totals[::-1])[::-1], 0.0)
         return np.interp(np.asarray(k, float), self.edges, beyond)
 
-    def head_share(self, k: float) -> Array:
-        """The fraction of each group that lies in the first k directions."""
-        return np.clip((k - self.edges[:-1]) / self.multiplicity, 0, 1)
-
     def effective_dimension(self, t: Array) -> Array:
         """Tr Sigma (Sigma + 1/t)^-1 for each t."""
         real = self.variance > 0

@@ -41,11 +41,6 @@ class Solution:
     residual: float
 
 
-def conjugate(q: float) -> float:
-    """The exponent of the dual norm."""
-    return np.inf if q == 1 else 1 + 1 / (q - 1)
-
-
 def power(sizes: Array, exponent: float) -> Array:
     """sizes ** exponent for sizes up to 1, kept above 1e-100 because underflow is slow."""
     if exponent <= 2:

@@ -11,7 +11,8 @@ otherwise b) is the one that the line search damps, and s is raised to its goal 
 import numpy as np
 
 from fsdlib.arrays import Array
-from fsdlib.estimators.solvers.certificate import GAP, RESIDUAL, Candidates, conjugate, norm, power
+from fsdlib.estimators.exponents import conjugate
+from fsdlib.estimators.solvers.certificate import GAP, RESIDUAL, Candidates, norm, power
 from fsdlib.estimators.solvers.normal_equations import NormalEquations
 
 # Past this exponent the norm is within the certified gap of the largest entry.
