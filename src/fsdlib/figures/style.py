@@ -94,6 +94,7 @@ def typeset(label: str) -> str:
     if "$" not in label:
         return label
     starred = re.sub(r"([\^_]\{?)(\*|\\ast\b)", "\\1\N{ASTERISK OPERATOR}", label)
+    starred = starred.replace("\N{ASTERISK OPERATOR}*", 2 * "\N{ASTERISK OPERATOR}")
     return re.sub(r"\\hat (\w)", r"\\hat{\1}", starred)
 
 
