@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
-from fsdlib.estimators.scikit import (
+from fsdlib.learners.api import (
     KernelSpectralRegressor,
     MaxMarginClassifier,
     MinNormRegressor,

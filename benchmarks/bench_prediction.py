@@ -6,15 +6,15 @@ import numpy as np
 from harness import Row, cpu_seconds, peak_mb, race
 
 import fsdlib as fsd
-from fsdlib.bounds import questions
 from fsdlib.bounds.chinot_lerasle import l2_interpolator_bounds
-from fsdlib.bounds.double_descent import isotropic_risk
-from fsdlib.bounds.pcr_rate import pcr_rate
-from fsdlib.bounds.prediction import predict_risk
+from fsdlib.bounds.pcr import pcr_rate
 from fsdlib.bounds.saturation import plateau_saturation, sobolev_saturation
 from fsdlib.decomposition.spectral_risk import spectral_risk
 from fsdlib.estimators.corrupted import corrupted_interpolant
 from fsdlib.filters import FILTERS
+from fsdlib.prediction import optimal as questions
+from fsdlib.prediction.double_descent import isotropic_risk
+from fsdlib.prediction.risk import predict_risk
 from fsdlib.problems import spectra
 
 N, T = 1000, np.geomspace(1, 1e4, 50)

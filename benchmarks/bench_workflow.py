@@ -9,9 +9,11 @@ from unittest import mock
 
 from harness import Row, command, measure_fsd
 
-from fsdlib.pipeline import compute, layout, publish
+from fsdlib.pipeline.execute import publish
+from fsdlib.pipeline.execute import stage as compute
 from fsdlib.pipeline.job import read_request
-from fsdlib.pipeline.plan import load_plan
+from fsdlib.pipeline.plan.cache import load_plan
+from fsdlib.pipeline.store import layout
 
 
 def working_seconds() -> float:

@@ -9,10 +9,10 @@ from pathlib import Path
 from PIL import Image
 
 from fsdlib.figures.gallery import by_chapter, with_subscripts
-from fsdlib.pipeline.catalogue import catalogue
-from fsdlib.pipeline.config import Check, Experiment, Figure, Panel, Settings
-from fsdlib.pipeline.records import published, read_record
-from fsdlib.pipeline.schema import keys_text, schema_files
+from fsdlib.pipeline.config.catalogue import catalogue
+from fsdlib.pipeline.config.models import Check, Experiment, Figure, Panel, Settings
+from fsdlib.pipeline.config.schema import keys_text, schema_files
+from fsdlib.pipeline.store.records import published, read_record
 
 DOCS = Path("docs")
 NOTICE = "<!-- written by docs/refresh.py -->"

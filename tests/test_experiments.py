@@ -6,10 +6,10 @@ import pytest
 from studies import ROOT
 
 from fsdlib.figures.page import Page
-from fsdlib.pipeline.config import read_yaml
+from fsdlib.pipeline.config.models import read_yaml
 from fsdlib.pipeline.job import run_job
-from fsdlib.pipeline.plan import load_plan
-from fsdlib.pipeline.records import read_record
+from fsdlib.pipeline.plan.cache import load_plan
+from fsdlib.pipeline.store.records import read_record
 
 NAMES = sorted(path.stem for path in ROOT.glob("config/experiments/*.yaml"))
 

@@ -12,8 +12,8 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fsdlib.arrays import Array, positive
 from fsdlib.components import Fraction, Part, Positive, component
+from fsdlib.core.arrays import Array, positive
 from fsdlib.errors import InputError, choices
 
 Values = NDArray[Any]

@@ -10,17 +10,17 @@ from numpy.testing import assert_allclose
 from sklearn.model_selection import cross_val_predict
 from typer.testing import CliRunner
 
-from fsdlib.analysis.learning_curves import learning_curves
-from fsdlib.analysis.table_study import study_table
+from fsdlib.analysis.table.compute import study_table
+from fsdlib.analysis.table.learning_curves import learning_curves
 from fsdlib.cli import app
-from fsdlib.estimators.held_out import shuffled_splits
-from fsdlib.estimators.scikit import MaxMarginClassifier, SpectralRegressor
-from fsdlib.estimators.similarity import Similarity
-from fsdlib.estimators.training import Model, Training
-from fsdlib.figures.report import Picture
+from fsdlib.figures.reports.page import Picture
+from fsdlib.learners.api import MaxMarginClassifier, SpectralRegressor
+from fsdlib.learners.cross_validation import shuffled_splits
+from fsdlib.learners.similarity import Similarity
+from fsdlib.learners.training import Model, Training
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.pool import Pool
-from fsdlib.problems.reading.table import Table
+from fsdlib.tables.table import Table
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

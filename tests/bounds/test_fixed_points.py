@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import chi2
 
 from fsdlib.bounds.fixed_points import fixed_point_bound, fixed_points, quadratic_reach
-from fsdlib.decomposition.split import decompose
+from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import spectral_path
 from fsdlib.problems.linear import LinearProblem

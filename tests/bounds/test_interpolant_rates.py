@@ -8,17 +8,17 @@ from hypothesis import strategies as st
 from references import INTERPOLANTS
 
 from fsdlib.bounds.free_energy import free_norm_bound
-from fsdlib.bounds.interpolant_rate import interpolant_rate
-from fsdlib.bounds.lasso_support import lasso_lower_bound
-from fsdlib.bounds.margin_rate import max_margin_rate
+from fsdlib.bounds.interpolants import interpolant_rate
+from fsdlib.bounds.lasso import lasso_lower_bound
+from fsdlib.bounds.max_margin import max_margin_rate
 from fsdlib.bounds.triple_norm import alpha, triple_norm
-from fsdlib.decomposition.distortion import embedding_distortion
-from fsdlib.decomposition.split import decompose
-from fsdlib.decomposition.width import dvoretzky_dimension, gaussian_width
+from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import InputError
 from fsdlib.estimators.lasso import lasso_path
 from fsdlib.estimators.min_norm import min_norm_interpolant
-from fsdlib.problems.classification import GaussianMixture, LogisticProblem
+from fsdlib.geometry.distortion import embedding_distortion
+from fsdlib.geometry.width import dvoretzky_dimension, gaussian_width
+from fsdlib.problems.classification.models import GaussianMixture, LogisticProblem
 from fsdlib.problems.laws import StudentT
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.spectra import Spectrum

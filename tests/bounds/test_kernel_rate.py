@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from references import SPECTRAL, reference_problem
 
-from fsdlib.bounds.kernel_rate import kernel_ridge_rate
+from fsdlib.bounds.kernel import kernel_ridge_rate
 from fsdlib.errors import InputError
-from fsdlib.problems.circle import SobolevProblem
-from fsdlib.problems.inner_product import InnerProductProblem
+from fsdlib.problems.kernel.circle import SobolevProblem
+from fsdlib.problems.kernel.inner_product import InnerProductProblem
+from fsdlib.problems.kernel.kernels import DegreeKernel
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.profiles import DegreeKernel
 from fsdlib.problems.spectra import Spectrum
 
 NAMES = {"bias_head": "bias_J", "bias_tail": "bias_Jc", "variance_tail": "variance_Jc"}

@@ -4,9 +4,9 @@ from references import SPECTRAL, reference_problem
 from scipy.integrate import quad
 
 import fsdlib as fsd
-from fsdlib.bounds.cauchy import cauchy_integral, contour_outline, thesis_contour
-from fsdlib.bounds.gram_plateau import gram_plateau
-from fsdlib.decomposition.gram import gram_spectrum
+from fsdlib.bounds.contour import cauchy_integral, contour_outline, thesis_contour
+from fsdlib.geometry.gram import gram_spectrum
+from fsdlib.geometry.gram_plateau import gram_plateau
 
 TERMS = ["bias_J", "variance_J", "bias_Jc", "variance_Jc", "rate"]
 

@@ -5,16 +5,16 @@ import itertools
 import numpy as np
 import pytest
 
-from fsdlib.bounds.prediction import predict_risk
-from fsdlib.decomposition.kernel_split import kernel_decompose, kernel_dimension
-from fsdlib.decomposition.split import decompose
+from fsdlib.decomposition.kernel import kernel_decompose, kernel_dimension
+from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import ConvergenceError, InputError
 from fsdlib.estimators.kernel import kernel_path
 from fsdlib.estimators.kernel_fits import kernel_ridge
-from fsdlib.problems.circle import SobolevProblem
-from fsdlib.problems.inner_product import InnerProductProblem
+from fsdlib.prediction.risk import predict_risk
+from fsdlib.problems.kernel.circle import SobolevProblem
+from fsdlib.problems.kernel.inner_product import InnerProductProblem
+from fsdlib.problems.kernel.kernels import DegreeKernel, GaussianKernel
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.profiles import DegreeKernel, GaussianKernel
 
 TARGET = [0.3, 1, -0.5, 0.4]
 PROBLEMS = [

@@ -6,15 +6,19 @@ import xarray as xr
 from references import INTERPOLANTS
 from scipy.optimize import minimize
 
-from fsdlib.decomposition.effective_ridge import ridge_surrogate
-from fsdlib.decomposition.map_a import effective_width, interpolant_surrogate, map_a
-from fsdlib.decomposition.map_b import map_b, margin_surrogate
+from fsdlib.decomposition.self_regularization.lq import (
+    effective_width,
+    interpolant_surrogate,
+    map_a,
+)
+from fsdlib.decomposition.self_regularization.margin import map_b, margin_surrogate
+from fsdlib.decomposition.self_regularization.ridge import ridge_surrogate
 from fsdlib.decomposition.spread import free_spread
 from fsdlib.errors import InfeasibleError, InputError
 from fsdlib.estimators.antithetic import min_norm_antithetic
 from fsdlib.estimators.max_margin import max_margin
 from fsdlib.estimators.min_norm import min_norm_interpolant
-from fsdlib.problems.classification import GaussianMixture
+from fsdlib.problems.classification.models import GaussianMixture
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.spectra import Spectrum
 

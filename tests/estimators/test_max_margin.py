@@ -14,8 +14,8 @@ import fsdlib as fsd
 from fsdlib.estimators import max_margin as module
 from fsdlib.estimators import min_norm
 from fsdlib.estimators.max_margin import least_norm_with_margins, max_margin, max_margin_fit
-from fsdlib.estimators.solvers import active_set
-from fsdlib.pipeline.keys import imported_sources
+from fsdlib.pipeline.plan.keys import imported_sources
+from fsdlib.solvers import active_set
 
 XOR = np.array([[1.0, 1], [-1, -1], [1, -1], [-1, 1]]), np.array([1.0, 1, -1, -1])
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from fsdlib.decomposition.features import feature_learning, learnt_features
-from fsdlib.decomposition.split import decompose
+from fsdlib.decomposition.feature_learning import feature_learning, learnt_features
+from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import ConvergenceError, InputError
 from fsdlib.estimators.network import Network, conjugate_kernel, train_network, two_layer_network
-from fsdlib.problems.single_index import ConjugateKernelProblem, SingleIndexProblem
+from fsdlib.problems.features import ConjugateKernelProblem, SingleIndexProblem
 
 PROBLEM = SingleIndexProblem(4, [0, 0.6, 0.8], 0.3)
 X, y = PROBLEM.sample(200, 0)

@@ -8,7 +8,7 @@ from studies import BRIEF, SMALL, Study
 
 import fsdlib as fsd
 
-RATE = "src/fsdlib/bounds/spectral_rate.py"
+RATE = "src/fsdlib/bounds/spectral.py"
 FIGURES = {"small/figure", "brief/figure", "gallery"}
 
 

@@ -5,10 +5,10 @@ import yaml
 from studies import SMALL, Study
 
 from fsdlib.errors import ConfigError
-from fsdlib.pipeline.config import Settings, read_yaml, retyped, validated
-from fsdlib.pipeline.plan import load_plan
-from fsdlib.pipeline.planning import plan_experiment
-from fsdlib.pipeline.sweep import cells_of, changed, read_sweep
+from fsdlib.pipeline.config.models import Settings, read_yaml, retyped, validated
+from fsdlib.pipeline.config.sweep import cells_of, changed, read_sweep
+from fsdlib.pipeline.plan.build import plan_experiment
+from fsdlib.pipeline.plan.cache import load_plan
 
 TEXT = yaml.safe_dump(SMALL, sort_keys=False)
 

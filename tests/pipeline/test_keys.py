@@ -1,4 +1,4 @@
-from fsdlib.pipeline.keys import code_digest, imported_sources
+from fsdlib.pipeline.plan.keys import code_digest, imported_sources
 
 
 def test_the_digest_of_code_is_the_same_on_every_python(tmp_path):

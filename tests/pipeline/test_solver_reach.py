@@ -4,9 +4,9 @@ from functools import cache
 
 import pytest
 
-from fsdlib.pipeline.config import Settings
-from fsdlib.pipeline.layout import BUNDLED, EXPERIMENTS
-from fsdlib.pipeline.planning import plan_experiment
+from fsdlib.pipeline.config.models import Settings
+from fsdlib.pipeline.plan.build import plan_experiment
+from fsdlib.pipeline.store.layout import BUNDLED, EXPERIMENTS
 
 SOLVERS = ["min_norm", "max_margin", "lasso"]
 USES = {

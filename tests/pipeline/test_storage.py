@@ -7,10 +7,10 @@ from studies import SMALL, Study
 
 import fsdlib as fsd
 from fsdlib.errors import ArtifactError, FsdError
-from fsdlib.pipeline.artifacts import load_artifact, write_artifact
+from fsdlib.pipeline.execute.stacking import stack, unstack
 from fsdlib.pipeline.job import run_job
-from fsdlib.pipeline.plan import load_plan
-from fsdlib.pipeline.stacking import stack, unstack
+from fsdlib.pipeline.plan.cache import load_plan
+from fsdlib.pipeline.store.artifacts import load_artifact, write_artifact
 
 
 def test_the_config_comes_back_equal(tmp_path):

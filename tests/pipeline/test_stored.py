@@ -7,7 +7,7 @@ import pytest
 from studies import ROOT, Study
 
 import fsdlib as fsd
-from fsdlib.pipeline.layout import FORMAT, STAGES
+from fsdlib.pipeline.store.layout import FORMAT, STAGES
 
 STORED = ROOT / "tests" / "stored"
 FORMATS = pytest.mark.parametrize("folder", [f"format-{n}" for n in range(1, FORMAT + 1)])

@@ -8,10 +8,10 @@ from references import INTERPOLANTS
 from scipy.optimize import minimize
 
 from fsdlib.bounds.flips import flip_bounds
-from fsdlib.decomposition.classifier_split import decompose_classifier, squared_hinge_oracle
+from fsdlib.decomposition.classification import decompose_classifier, squared_hinge_oracle
 from fsdlib.errors import InputError
 from fsdlib.estimators.max_margin import max_margin
-from fsdlib.problems.classification import GaussianMixture, LogisticProblem
+from fsdlib.problems.classification.models import GaussianMixture, LogisticProblem
 from fsdlib.problems.spectra import Spectrum
 
 MODELS = {"gmm": GaussianMixture, "logistic": LogisticProblem}

@@ -6,10 +6,10 @@ import pytest
 from numpy.testing import assert_allclose
 from studies import BRIEF, Study
 
-from fsdlib.decomposition.split import decompose
+from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import spectral_path
-from fsdlib.problems.dataset import dataset
+from fsdlib.problems.table import dataset
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ import pytest
 from scipy.special import eval_gegenbauer
 
 from fsdlib.errors import InputError
-from fsdlib.problems.circle import SobolevProblem
-from fsdlib.problems.inner_product import InnerProductProblem
-from fsdlib.problems.profiles import (
+from fsdlib.problems.kernel.circle import SobolevProblem
+from fsdlib.problems.kernel.inner_product import InnerProductProblem
+from fsdlib.problems.kernel.kernels import (
     DegreeKernel,
     GaussianKernel,
     NeuralTangentKernel,

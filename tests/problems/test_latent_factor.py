@@ -6,7 +6,7 @@ import xarray as xr
 
 from fsdlib.decomposition import subspaces
 from fsdlib.decomposition.factors import factor_subspace
-from fsdlib.decomposition.split import best_split, decompose
+from fsdlib.decomposition.regression import best_split, decompose
 from fsdlib.errors import InputError
 from fsdlib.problems.latent import LatentFactorProblem, latent_factor
 from fsdlib.problems.linear import LinearProblem

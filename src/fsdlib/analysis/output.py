@@ -10,10 +10,10 @@ import xarray as xr
 from rich import progress
 from rich.console import Console
 
+from fsdlib.core.files import write_text
 from fsdlib.errors import InputError
-from fsdlib.figures.report import Section, report_page
-from fsdlib.files import write_text
-from fsdlib.pipeline.artifacts import write_artifact
+from fsdlib.figures.reports.page import Section, report_page
+from fsdlib.pipeline.store.artifacts import write_artifact
 
 Item = TypeVar("Item")
 REPORT, RESULT, SUMMARY = "report.html", "result.nc", "summary.json"

@@ -1,1 +1,1 @@
-"""Stage 4: rates, their hypotheses, the risk predictor and checks."""
+"""Statements that hold up to constants, with their hypotheses."""

@@ -8,11 +8,11 @@ from bisect import bisect_left
 import numpy as np
 import xarray as xr
 
-from fsdlib.arrays import Array, finite_array, positive, whole
 from fsdlib.bounds.ranks import flat_tail_start, tail_trace
 from fsdlib.components import GridFromZero, Positive, component
+from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
-from fsdlib.labelled import dataset, variable
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.modes import Modes
 

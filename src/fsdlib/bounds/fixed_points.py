@@ -12,10 +12,10 @@ import numpy as np
 import xarray as xr
 from scipy import linalg
 
-from fsdlib.arrays import Array, finite_array, positive, tuning_grid, whole
 from fsdlib.components import Count, Fraction, Grid, Index, Positive, component
+from fsdlib.core.arrays import Array, finite_array, positive, tuning_grid, whole
+from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.labelled import dataset, variable
 from fsdlib.problems.linear import LinearProblem
 
 MAX_COLUMNS = 3000

@@ -5,11 +5,11 @@ import xarray as xr
 from numpy.typing import ArrayLike
 from scipy.special import owens_t
 
-from fsdlib.arrays import Array
 from fsdlib.components import Count, component
-from fsdlib.decomposition.classifier_split import EstimationSubspace, has_oracle
-from fsdlib.labelled import dataset, variable
-from fsdlib.problems.classification import ClassificationProblem, along
+from fsdlib.core.arrays import Array
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.decomposition.classification import EstimationSubspace, has_oracle
+from fsdlib.problems.classification.models import ClassificationProblem, along
 
 
 def flip_bounds(

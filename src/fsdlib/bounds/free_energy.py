@@ -4,15 +4,15 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array, labels_for, positive
 from fsdlib.components import Count, NonNegative, component
-from fsdlib.decomposition.blocks import blocks, from_one, splits_at
-from fsdlib.decomposition.geometry import design_of
-from fsdlib.decomposition.width import dvoretzky_dimension
+from fsdlib.core.arrays import Array, finite_array, labels_for, positive
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.norms import Exponent, lq_norm
 from fsdlib.errors import InputError
-from fsdlib.estimators.exponents import Exponent, lq_norm
-from fsdlib.labelled import dataset, variable
+from fsdlib.geometry.isomorphy import design_of
+from fsdlib.geometry.width import dvoretzky_dimension
 from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.subspace import blocks, from_one, splits_at
 
 
 def free_norm_bound(

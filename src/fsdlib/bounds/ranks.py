@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array
+from fsdlib.core.arrays import Array
 from fsdlib.problems.modes import Modes
 
 

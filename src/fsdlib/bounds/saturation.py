@@ -3,10 +3,10 @@
 import numpy as np
 import xarray as xr
 
-from fsdlib.arrays import positive, whole
 from fsdlib.components import Positive, component
+from fsdlib.core.arrays import positive, whole
+from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
-from fsdlib.labelled import dataset, variable
 from fsdlib.problems.base import Problem
 
 FILTERS = ["ridge", "gradient_flow"]

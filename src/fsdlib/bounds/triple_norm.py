@@ -5,10 +5,10 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array, positive
+from fsdlib.core.arrays import Array, finite_array, positive
+from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.estimators.exponents import conjugate, exponent, lq_norm, norm_and_gradient
-from fsdlib.estimators.penalized import solve_conic
+from fsdlib.solvers.penalized import solve_conic
 
 
 def triple_norm(

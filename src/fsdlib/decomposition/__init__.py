@@ -1,1 +1,1 @@
-"""Stage 3: the choice of V_J, the split of the risk and the geometry of the design."""
+"""The split of a fit and of its risk over V_J and V_Jc."""

@@ -5,7 +5,7 @@ from typing import Literal
 import xarray as xr
 
 from fsdlib.components import component
-from fsdlib.decomposition.split import decompose
+from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Problem
 from fsdlib.problems.latent import LatentFactorProblem

@@ -3,7 +3,7 @@
 import xarray as xr
 
 from fsdlib.components import Grid, Index, Positive, component
-from fsdlib.decomposition.split import decompose, estimation_dimension
+from fsdlib.decomposition.regression import decompose, estimation_dimension
 from fsdlib.estimators.spectral import spectral_moments
 from fsdlib.filters import Filters
 from fsdlib.problems.base import Draw

@@ -4,8 +4,8 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.components import Count, component
-from fsdlib.decomposition.blocks import free_columns, from_one, splits_at
-from fsdlib.labelled import dataset, variable
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.problems.subspace import free_columns, from_one, splits_at
 
 # Entries below this share of the largest are rounding.
 ZERO = 1e-9

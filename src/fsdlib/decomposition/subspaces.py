@@ -6,10 +6,10 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.components import Count, Index, NonNegative, Positive, component
-from fsdlib.decomposition import split
-from fsdlib.decomposition.split import Splittable
+from fsdlib.core.labelled import variable
+from fsdlib.decomposition import regression as split
+from fsdlib.decomposition.regression import Splittable
 from fsdlib.errors import InputError
-from fsdlib.labelled import variable
 
 
 def _decompose(problem: Splittable, fit: xr.Dataset, **subspace: Any) -> xr.Dataset:

@@ -1,1 +1,1 @@
-"""Stage 2: arrays in, coefficients out."""
+"""Arrays in, coefficients out: one module for each method."""

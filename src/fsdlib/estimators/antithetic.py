@@ -4,10 +4,10 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.components import component
+from fsdlib.core.labelled import variable
+from fsdlib.core.norms import Exponent
 from fsdlib.errors import InputError
-from fsdlib.estimators.exponents import Exponent
 from fsdlib.estimators.min_norm import min_norm
-from fsdlib.labelled import variable
 from fsdlib.problems.base import Draw
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array
 from fsdlib.components import GridFromZero, component
+from fsdlib.core.arrays import Array, finite_array
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.linalg import factorize
 from fsdlib.errors import InputError, choices
-from fsdlib.labelled import dataset, variable
-from fsdlib.linalg import factorize
 from fsdlib.problems.linear import LinearProblem
 
 Corruption = Literal["constant", "gaussian", "cauchy", "adversarial"]

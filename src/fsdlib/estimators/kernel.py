@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 from scipy.linalg import lapack
 
-from fsdlib.arrays import Array, finite_array, positive, tuning_grid
 from fsdlib.components import Grid
+from fsdlib.core.arrays import Array, finite_array, positive, tuning_grid
+from fsdlib.core.linalg import GRAM_CONDITION_LIMIT, Factorization, without_rounding
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import filtered, gain_table
 from fsdlib.filters import Filters, Ridge, as_filters, is_several
-from fsdlib.linalg import GRAM_CONDITION_LIMIT, Factorization, without_rounding
 
 # One spectral factorisation costs about as much as this many of Cholesky's.
 CHOLESKY_SOLVES = 5

@@ -3,13 +3,13 @@
 import numpy as np
 import xarray as xr
 
-from fsdlib.arrays import Array, tuning_grid
 from fsdlib.components import Grid, GridFromZero, component
+from fsdlib.core.arrays import Array, tuning_grid
+from fsdlib.core.labelled import variable
 from fsdlib.estimators.kernel import kernel_path
 from fsdlib.estimators.spectral import path_dataset
 from fsdlib.filters import Filters, as_filters
-from fsdlib.labelled import variable
-from fsdlib.problems.kernel import KernelProblem, check_kernel_problem, penalty_grid
+from fsdlib.problems.kernel.base import KernelProblem, check_kernel_problem, penalty_grid
 
 
 @component("fit", precheck=check_kernel_problem)

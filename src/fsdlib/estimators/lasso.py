@@ -13,13 +13,13 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array, positive
 from fsdlib.components import Grid, Positive, component
+from fsdlib.core.arrays import Array, finite_array, positive
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.norms import lq_norm
 from fsdlib.errors import InputError
-from fsdlib.estimators.exponents import lq_norm
-from fsdlib.estimators.penalized import GAP, PenalizedFit, certified, checked_data, solve_conic
-from fsdlib.labelled import dataset, variable
 from fsdlib.problems.base import Draw
+from fsdlib.solvers.penalized import GAP, PenalizedFit, certified, checked_data, solve_conic
 
 # LARS compares penalties to an absolute 1e-7, so it is given labels this long.
 LARS_SCALE = 1e12

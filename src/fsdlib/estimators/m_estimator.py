@@ -6,11 +6,11 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, positive
+from fsdlib.core.arrays import Array, positive
+from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
 from fsdlib.errors import ConvergenceError
-from fsdlib.estimators.exponents import conjugate, exponent, lq_norm, norm_and_gradient
 from fsdlib.estimators.lasso import sqrt_lasso
-from fsdlib.estimators.penalized import GAP, PenalizedFit, certified, checked_data, solve_conic
+from fsdlib.solvers.penalized import GAP, PenalizedFit, certified, checked_data, solve_conic
 
 
 def lq_m_estimator(X: ArrayLike, y: ArrayLike, q: float, width: float) -> PenalizedFit:

@@ -7,18 +7,13 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array, labels_for, real_array
 from fsdlib.components import component
+from fsdlib.core.arrays import Array, finite_array, labels_for, real_array
 from fsdlib.errors import InputError
-from fsdlib.estimators.solvers.active_set import block_pivoting, least_distance
-from fsdlib.estimators.solvers.certificate import (
-    Solution,
-    first_certified,
-    fit_dataset,
-    norm,
-)
-from fsdlib.estimators.solvers.conic import conic
-from fsdlib.estimators.solvers.design import LARGE, Constraints, Design
+from fsdlib.solvers.active_set import block_pivoting, least_distance
+from fsdlib.solvers.certificate import Solution, first_certified, fit_dataset, norm
+from fsdlib.solvers.conic import conic
+from fsdlib.solvers.design import LARGE, Constraints, Design
 
 
 def max_margin(X: ArrayLike, y: ArrayLike) -> Solution:

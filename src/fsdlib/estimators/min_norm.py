@@ -11,12 +11,14 @@ import xarray as xr
 from annotated_types import Ge
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, labels_for, real_array
 from fsdlib.components import component
+from fsdlib.core.arrays import Array, labels_for, real_array
+from fsdlib.core.norms import conjugate
 from fsdlib.errors import InfeasibleError, InputError
-from fsdlib.estimators.exponents import conjugate
-from fsdlib.estimators.solvers.basis_pursuit import basis_pursuit
-from fsdlib.estimators.solvers.certificate import (
+from fsdlib.problems.base import Draw, Problem
+from fsdlib.problems.linear import LinearProblem
+from fsdlib.solvers.basis_pursuit import basis_pursuit
+from fsdlib.solvers.certificate import (
     RESIDUAL,
     Candidates,
     Solution,
@@ -24,14 +26,12 @@ from fsdlib.estimators.solvers.certificate import (
     fit_dataset,
     norm,
 )
-from fsdlib.estimators.solvers.cholesky import Cholesky
-from fsdlib.estimators.solvers.conic import conic
-from fsdlib.estimators.solvers.design import LARGE, Constraints, Design
-from fsdlib.estimators.solvers.newton import LARGEST_EXPONENT, Direction, least_norm, newton
-from fsdlib.estimators.solvers.normal_equations import NormalEquations
-from fsdlib.estimators.solvers.row_space import RowSpace
-from fsdlib.problems.base import Draw, Problem
-from fsdlib.problems.linear import LinearProblem
+from fsdlib.solvers.cholesky import Cholesky
+from fsdlib.solvers.conic import conic
+from fsdlib.solvers.design import LARGE, Constraints, Design
+from fsdlib.solvers.newton import LARGEST_EXPONENT, Direction, least_norm, newton
+from fsdlib.solvers.normal_equations import NormalEquations
+from fsdlib.solvers.row_space import RowSpace
 
 
 def min_norm_interpolant(X: ArrayLike, y: ArrayLike, q: float = 2.0) -> Solution:

@@ -8,12 +8,12 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array, labels_for, positive, whole
 from fsdlib.components import Count, Index, NonNegative, Positive, component
+from fsdlib.core.arrays import Array, finite_array, labels_for, positive, whole
+from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import ConvergenceError, InputError, choices
-from fsdlib.labelled import dataset, variable
-from fsdlib.problems.kernel import CACHE_ENTRIES, Target
-from fsdlib.problems.single_index import ConjugateKernelProblem, SingleIndexProblem
+from fsdlib.problems.features import ConjugateKernelProblem, SingleIndexProblem
+from fsdlib.problems.kernel.base import CACHE_ENTRIES, Target
 
 Activation = Literal["relu", "tanh"]
 ACTIVATIONS = ("relu", "tanh")

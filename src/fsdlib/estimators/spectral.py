@@ -4,12 +4,12 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, labels_for, real_array, tuning_grid
 from fsdlib.components import Grid, component
+from fsdlib.core.arrays import Array, labels_for, real_array, tuning_grid
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.linalg import Factorization, factorize, refine_least_squares
 from fsdlib.errors import InputError
 from fsdlib.filters import Filters, as_filters, is_several
-from fsdlib.labelled import dataset, variable
-from fsdlib.linalg import Factorization, factorize, refine_least_squares
 from fsdlib.problems.base import Draw, Problem
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fsdlib.arrays import Array, positive
+from fsdlib.core.arrays import Array, positive
 from fsdlib.errors import InputError
-from fsdlib.estimators.penalized import GAP, PenalizedFit, certified, checked_data
+from fsdlib.solvers.penalized import GAP, PenalizedFit, certified, checked_data
 
 MAX_STEPS = 500
 

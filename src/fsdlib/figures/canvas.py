@@ -12,10 +12,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from fsdlib.arrays import Array
-from fsdlib.bounds.quantities import Quantity, Results, select
+from fsdlib.core.arrays import Array
 from fsdlib.errors import InputError, choices
 from fsdlib.figures import style
+from fsdlib.results.quantities import Quantity, Results, select
 
 SWATCH = "swatch"
 

@@ -9,7 +9,7 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
-from fsdlib.bounds.wording import band_text, measured_text
+from fsdlib.results.wording import band_text, measured_text
 
 
 def by_chapter(records: dict[str, Any]) -> list[tuple[str, list[tuple[str, Any]]]]:

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from fsdlib.bounds.quantities import Quantity
 from fsdlib.components import Positive, component
 from fsdlib.figures import style
 from fsdlib.figures.canvas import Canvas, Look
+from fsdlib.results.quantities import Quantity
 
 Colour = Literal["blue", "red", "green", "purple", "orange", "sky", "black", "grey"]
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]

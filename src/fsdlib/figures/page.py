@@ -13,10 +13,10 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from fsdlib.bounds.quantities import Results, select
 from fsdlib.errors import InputError
 from fsdlib.figures import style
 from fsdlib.figures.canvas import SWATCH, Canvas
+from fsdlib.results.quantities import Results, select
 
 WIDTH, HEIGHT = 2.85, 2.25
 LEFT, RIGHT, ABOVE, BELOW = 0.72, 0.16, 0.34, 0.52

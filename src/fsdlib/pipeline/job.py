@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from fsdlib.errors import ArtifactError, FsdError
-from fsdlib.pipeline.keys import code_digest, file_digest
-from fsdlib.pipeline.layout import Request, artifact_path, request_path
+from fsdlib.pipeline.plan.keys import code_digest, file_digest
+from fsdlib.pipeline.store.layout import Request, artifact_path, request_path
 
 
 def read_request(experiment: str, key: str) -> Request:
@@ -37,16 +37,16 @@ def run_job(experiment: str, key: str, block: str = "") -> None:
     confirm_key(request)
     # Each branch imports only what it needs: most of a short job's time goes to imports.
     if request["stage"] == "gallery":
-        from fsdlib.pipeline.summary import summarise
+        from fsdlib.pipeline.execute.summary import summarise
 
         summarise(request)
     elif request["stage"] == "figure":
-        from fsdlib.pipeline.publish import publish
+        from fsdlib.pipeline.execute.publish import publish
 
         publish(request, confirm=lambda: confirm_key(request))
     else:
-        from fsdlib.pipeline.artifacts import write_artifact
-        from fsdlib.pipeline.compute import compute_stage
+        from fsdlib.pipeline.execute.stage import compute_stage
+        from fsdlib.pipeline.store.artifacts import write_artifact
 
         stages = {s: read_request(experiment, known) for s, known in request["upstream"].items()}
         stages[request["stage"]] = request

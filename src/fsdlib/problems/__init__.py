@@ -1,1 +1,1 @@
-"""Stage 1: populations, and samples drawn from them."""
+"""Populations, their subspaces, and samples drawn from them."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from fsdlib.arrays import Array, whole
+from fsdlib.core.arrays import Array, whole
 from fsdlib.errors import InputError
 from fsdlib.problems.modes import Modes
 

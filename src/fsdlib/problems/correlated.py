@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fsdlib.arrays import Array
+from fsdlib.core.arrays import Array
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Problem
 from fsdlib.problems.modes import Modes

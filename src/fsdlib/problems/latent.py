@@ -4,10 +4,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array, positive, whole
 from fsdlib.components import Count, Index, NonNegative, Positive, component
+from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
-from fsdlib.labelled import dataset, variable
 from fsdlib.problems.base import Draw
 from fsdlib.problems.correlated import CorrelatedProblem
 

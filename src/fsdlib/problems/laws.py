@@ -7,8 +7,8 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt
 
-from fsdlib.arrays import Array
 from fsdlib.components import Part, component
+from fsdlib.core.arrays import Array
 from fsdlib.errors import InputError, choices
 
 Shape = int | tuple[int, ...]

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 import xarray as xr
 
-from fsdlib.arrays import Array, finite_array, positive
 from fsdlib.components import NonNegative, component
+from fsdlib.core.arrays import Array, finite_array, positive
+from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
-from fsdlib.labelled import dataset, variable
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, as_law, bartlett_factor
 from fsdlib.problems.modes import Modes

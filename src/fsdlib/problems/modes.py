@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array
-from fsdlib.labelled import dataset, variable
+from fsdlib.core.arrays import Array
+from fsdlib.core.labelled import dataset, variable
 
 
 @dataclass(frozen=True)

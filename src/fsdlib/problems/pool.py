@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsdlib.arrays import Array
+from fsdlib.core.arrays import Array
 from fsdlib.problems.base import Draw
 from fsdlib.problems.linear import LinearProblem
 

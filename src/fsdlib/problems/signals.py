@@ -10,8 +10,8 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array
 from fsdlib.components import Count, Index, NonNegative, Part, component
+from fsdlib.core.arrays import Array
 from fsdlib.errors import InputError
 from fsdlib.problems.spectra import Spectrum, listable
 

@@ -5,12 +5,11 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.arrays import Array, finite_array
 from fsdlib.components import Count, NonNegative, Part, Positive, component
+from fsdlib.core.arrays import MAX_DIMENSION, Array, finite_array
 from fsdlib.errors import InputError
 
 MAX_LISTED = 100_000_000
-MAX_DIMENSION = 2**53
 
 
 class Spectrum:

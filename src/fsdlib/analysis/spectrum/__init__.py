@@ -1,0 +1,1 @@
+"""What `fsd predict` finds in a spectrum."""

@@ -1,0 +1,1 @@
+"""What `fsd analyze` finds in a table."""

@@ -1,0 +1,212 @@
+"""The rate of a minimum l_q-norm interpolant and its hypotheses (Shang, (4.8) and Theorem 10)."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.bounds.triple_norm import triple_norm
+from fsdlib.components import Count, NonNegative, Positive, component
+from fsdlib.core.arrays import Array, positive, whole
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.norms import Exponent, conjugate, exponent
+from fsdlib.geometry.width import diameter, gaussian_width
+from fsdlib.problems.laws import Gaussian, NoNoise, Rademacher, StudentT
+from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.subspace import Blocks, blocks, from_one, splits_at
+
+Triple = tuple[float, float, float]
+
+
+def interpolant_rate(
+    problem: LinearProblem,
+    n: int,
+    q: float,
+    k: int | None = None,
+    *,
+    coordinates: ArrayLike | None = None,
+    eps1: float | None = None,
+    width: float | None = None,
+    c_radius: float = 1.0,
+    kappa_rip: float = 0.25,
+    kappa_dm: float = 1.0,
+    c_sparsity: float = 0.25,
+) -> xr.Dataset:
+    """The corrected rate (4.8) on the error scale, term by term, with its hypotheses.
+
+    V_J is spanned by the top `k` eigendirections or by `coordinates`. Up to a constant, `rate`
+    bounds the error on V_J and `free_rate` that on V_Jc, as in (4.9). The form for q = 1 is a
+    repair that is only checked numerically. `printed_*` are the forms that the thesis prints.
+
+    Each `margin_*` is what a hypothesis allows over what the problem has, so it holds from 1 up.
+    `eps1` is the distortion, by default the least that the Dvoretzky-Milman condition allows.
+    `width` replaces l_*. `c_radius` is the thesis's C29 and `c_sparsity` its c15.
+    """
+    split, n, q = blocks(problem, k, coordinates), whole("n", n), exponent(q)
+    width = gaussian_width(split.tail, q) if width is None else positive("width", width)
+    reach, sigma = diameter(split.tail, q), problem.noise_std
+    d_star = (width / reach) ** 2
+    needs_logs = q >= 2 and not isinstance(problem.design, Gaussian)
+    logs = _log(split.tail.p ** (1 / conjugate(q)) / d_star) ** 2 if needs_logs else 1.0
+    least_eps1 = np.sqrt(n * logs / (positive("kappa_dm", kappa_dm) * d_star))
+    allowed_eps1 = 1.0 if eps1 is None else min(positive("eps1", eps1, or_zero=True), 1.0)
+    eps1 = least_eps1 if eps1 is None else eps1
+
+    terms = _Terms(split, n, q, sigma, width, positive("c_radius", c_radius))
+    noise, bias, distortion = corrected = terms.corrected(eps1)
+    printed_noise, printed_bias, printed_distortion = terms.printed(eps1, corrected)
+    heavy_tailed = q >= 2 and not isinstance(problem.design, Gaussian | Rademacher)
+    log_factor = _log(split.tail.p) ** conjugate(q) if heavy_tailed else 1.0
+    rate = (noise + split.tail_norm + bias + distortion) * log_factor
+    printed = (printed_noise + split.tail_norm + printed_bias + printed_distortion) * log_factor
+
+    margins = {
+        "rip": (_margin(positive("kappa_rip", kappa_rip) * n, len(split.head)), "|J| <= kappa n"),
+        "dm": ((allowed_eps1 / least_eps1) ** 2, "the Dvoretzky-Milman condition"),
+        "noise": (_margin(sigma, rate) if 1 < q < 2 else np.inf, "rate < noise, for 1 < q < 2"),
+        "sparsity": (
+            _margin(positive("c_sparsity", c_sparsity) * n, width**2 * terms.sparsity * (q == 1)),
+            "l_*^2 sum 1/sigma_j <= c15 n, for q = 1",
+        ),
+    }
+    laws_hold = _laws_hold(problem, q)
+    admissible = laws_hold and all(margin >= 1 for margin, _ in margins.values())
+    return dataset(
+        {
+            "rate": variable(rate, "rate (4.8), corrected"),
+            "free_rate": variable(rate + sigma * np.sqrt(n / d_star), "bound (4.9) on V_Jc"),
+            "noise_term": variable(noise, "term of the noise on V_J"),
+            "tail_term": variable(split.tail_norm, "signal left on V_Jc"),
+            "bias_term": variable(bias, "term of the self-regularization"),
+            "distortion_term": variable(distortion, "term of the distortion, for q = 1"),
+            "log_factor": variable(log_factor, "factor for a design that is not sub-Gaussian"),
+            "printed_rate": variable(printed, "rate (4.8) as printed"),
+            "printed_noise_term": variable(printed_noise, "noise term as printed"),
+            "printed_bias_term": variable(printed_bias, "bias term as printed"),
+            "width": variable(width, "Gaussian mean width l_*"),
+            "diameter": variable(reach, "diameter of Sigma_Jc^(1/2) B_q"),
+            "d_star": variable(d_star, "Dvoretzky dimension d_*"),
+            "eps1": variable(eps1, "distortion eps_1"),
+            **{
+                f"margin_{name}": variable(margin, f"margin of {meaning}")
+                for name, (margin, meaning) in margins.items()
+            },
+            "laws_hold": variable(laws_hold, "whether design and noise have laws that it covers"),
+            "admissible": variable(admissible, "whether the hypotheses hold"),
+        }
+    )
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """The terms of (4.8) for the noise, the bias and the distortion."""
+
+    split: Blocks
+    n: int
+    q: float
+    sigma: float
+    width: float
+    c_radius: float
+
+    @property
+    def load(self) -> float:
+        return len(self.split.head) / self.n
+
+    @property
+    def shrinkage(self) -> float:
+        return float(self.width / np.sqrt(self.n))
+
+    @property
+    def sparsity(self) -> float:
+        """The sum of 1/sigma_j over the support of beta*_J."""
+        variances = self.split.head_variances[self.split.head_signal != 0]
+        return float(np.sum(1 / variances)) if variances.all() else np.inf
+
+    def corrected(self, eps1: float) -> Triple:
+        q, sigma = self.q, self.sigma
+        if q == 1:
+            bias = sigma * self.shrinkage * np.sqrt(self.sparsity) if sigma else 0.0
+            return sigma * np.sqrt(self.load), bias, sigma * np.sqrt(eps1)
+        if q >= 2:
+            bias = self.peak * self.shrinkage ** conjugate(q) * self.pull() ** (1 / (q - 1))
+            return sigma * self.load ** (1 / (2 * (q - 1))), bias, 0.0
+        noise = sigma * self.load ** (1 / 6)
+        return noise, self._self_consistent_bias(noise + self.split.tail_norm), 0.0
+
+    def printed(self, eps1: float, corrected: Triple) -> Triple:
+        q, sigma = self.q, self.sigma
+        if q == 1:
+            return np.sqrt(self.load), 0.0, eps1 * sigma
+        if q >= 2:
+            return corrected
+        pull = self.shrinkage**q * self.peak ** (q - 1) * self.pull(self.split.head_signal)
+        bias = sigma ** (q - 2) * pull if sigma else np.inf if pull else 0.0
+        return sigma ** (1 / 3) * self.load ** (1 / 6), bias, 0.0
+
+    @property
+    def peak(self) -> float:
+        return float(np.abs(self.split.head_signal).max(initial=0))
+
+    def pull(self, centre: Array | None = None) -> float:
+        """The norm (4.7) of |beta*_J / peak|^(q - 1), which is scaled so as not to overflow."""
+        if self.peak == 0:
+            return 0.0
+        g = np.abs(self.split.head_signal / self.peak) ** (self.q - 1)
+        radius = self.c_radius / self.shrinkage
+        return triple_norm(g, self.split.head_variances, self.q, radius, centre)
+
+    def _self_consistent_bias(self, rest: float) -> float:
+        """For 1 < q < 2 the norm is centred at beta*_J/rate, and falls as the rate grows."""
+        from scipy.optimize import brentq
+
+        q = self.q
+        weight = self.sigma ** (2 - q) * self.shrinkage**q * self.peak ** (q - 1)
+        if weight == 0:
+            return 0.0
+
+        @cache
+        def bias_at(bias: float) -> float:
+            return weight * self.pull(self.split.head_signal / (rest + bias))
+
+        most = bias_at(0.0)
+        if bias_at(most) >= most * (1 - 1e-9):
+            return most
+        return brentq(lambda bias: bias_at(bias) - bias, 0.0, most, xtol=1e-9 * bias_at(most))
+
+
+def _laws_hold(problem: LinearProblem, q: float) -> bool:
+    """Theorem 10's assumptions on the laws. Of a law given as a function nothing is known."""
+    design = problem.design
+    if q >= 2:
+        four_moments = isinstance(design, StudentT) and design.dof > 4
+        return four_moments or isinstance(design, Gaussian | Rademacher)
+    return isinstance(design, Gaussian) and (
+        q == 1 or isinstance(problem.noise, Gaussian | NoNoise)
+    )
+
+
+def _log(x: float) -> float:
+    """The thesis's Log."""
+    return max(1.0, float(np.log(x)))
+
+
+def _margin(allowed: float, actual: float) -> float:
+    return allowed / actual if actual > 0 else np.inf
+
+
+@component("bounds", "interpolant_rate", precheck=splits_at)
+def interpolant_rate_at(
+    problem: LinearProblem,
+    n: int,
+    q: Exponent,
+    at: list[Count],
+    eps1: NonNegative | None = None,
+    width: Positive | None = None,
+    c_radius: Positive = 1.0,
+) -> xr.Dataset:
+    """The rate (4.8) of Theorem 10, with V_J spanned by the coordinates `at`."""
+    return interpolant_rate(
+        problem, n, q, coordinates=from_one(at), eps1=eps1, width=width, c_radius=c_radius
+    )

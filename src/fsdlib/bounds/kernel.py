@@ -1,0 +1,169 @@
+"""The rate of kernel ridge regression (Shang, (2.4), Theorems 5 and 6, Proposition 25)."""
+
+import numpy as np
+import xarray as xr
+
+from fsdlib.components import Count, GridFromZero, Positive, component
+from fsdlib.core.arrays import Array, positive, whole
+from fsdlib.core.labelled import variable
+from fsdlib.errors import InputError
+from fsdlib.problems.base import Problem
+from fsdlib.problems.kernel.base import penalty_grid
+from fsdlib.problems.modes import Modes
+
+EVERY_K_UP_TO = 50_000
+TABLE_ENTRIES = 200_000
+
+TERMS = {
+    "variance_J1": "variance term on J_1",
+    "variance_J2": "variance term on J_2",
+    "bias_J": "bias term on V_J",
+    "bias_Jc": "signal left on V_Jc",
+    "variance_Jc": "variance term on V_Jc",
+    "approximation": "distance from f* to the RKHS",
+    "residual_Jc": "cost of absorbing f* - f** on V_Jc",
+}
+LONG_NAMES = {
+    "k": "dimension of V_J",
+    "rate": "rate (2.4), or (2.50) for a target outside the RKHS",
+    **TERMS,
+    "rate_within": "the five terms of the rate that ignore f* - f**",
+    "size_J1": "number of eigenvalues of V_J above the threshold (2.3)",
+    "margin_dm": "margin of n sigma_(k+1) <= c_dm (lam + tail trace)",
+    "margin_rip": "margin of the condition on the size of V_J",
+    "margin_top": "margin of sigma_1 above the threshold (2.3)",
+}
+
+
+@component("bounds")
+def kernel_ridge_rate(
+    problem: Problem,
+    n: int,
+    lam: GridFromZero,
+    k: Count | None = None,
+    large_k: bool = False,
+    kappa_dm: Positive = 0.25,
+    c_dm: Positive = 1.0,
+    c_rip: Positive = 0.5,
+    residual_ratio: Positive = 1.0,
+) -> xr.Dataset:
+    """The rate (2.4) on the error scale, term by term, at the admissible k that makes it least.
+
+    `lam` is the penalty of (2.1), on the summed loss, so lam = n/t. A list adds a dimension. With
+    T the trace past k and h = kappa_dm (4 lam + T)/n, k is admissible if n sigma_(k+1) is at most
+    c_dm (lam + T), sigma_1 > h, and k <= c_rip n. Where no k is, `admissible` is false, `status`
+    says so and the numbers are NaN. A given `k` is evaluated whether admissible or not.
+
+    `large_k` is Theorem 6, which allows k > n. The last condition then becomes that of
+    Proposition 18 without its logarithm: sum_(j<=k) min(sigma_j/h, 1) <= c_rip n.
+
+    For a target outside the RKHS the rate is (2.50). `residual_ratio` is the L_(2+eps) norm of
+    f* - f** over its L2 norm.
+    """
+    modes, n, grid = problem.modes, whole("n", n), penalty_grid(lam)
+    constants = {
+        "kappa_dm": kappa_dm,
+        "c_dm": c_dm,
+        "c_rip": c_rip,
+        "residual_ratio": residual_ratio,
+    }
+    constants = {name: positive(name, value) for name, value in constants.items()}
+    rank = float(modes.count_above(0))
+    if k is not None and whole("k", k) > rank:
+        raise InputError(f"k must be at most {rank:.0f}, the number of positive eigenvalues")
+    largest = rank if large_k else min(rank, c_rip * n)
+    candidates = _candidates(modes, largest) if k is None else np.array([float(k)])
+
+    pieces = []
+    for some in np.array_split(
+        grid, min(len(grid), 1 + len(grid) * len(candidates) // TABLE_ENTRIES)
+    ):
+        table = _table(modes, n, some[:, None], candidates, large_k, **constants)
+        holds = (table["margin_dm"] >= 1) & (table["margin_rip"] >= 1) & (table["margin_top"] > 1)
+        best = np.arange(len(some)), np.where(holds, table["rate"], np.inf).argmin(axis=1)
+        chosen = [np.broadcast_to(table[name], holds.shape)[best] for name in LONG_NAMES]
+        pieces.append([holds[best], *chosen])
+    found, *columns = np.concatenate(pieces, axis=1)
+    admissible = found == 1
+
+    shown = admissible | (k is not None)
+    variables = {
+        name: variable(np.where(shown, column, np.nan), LONG_NAMES[name], "lam")
+        for name, column in zip(LONG_NAMES, columns, strict=True)
+    }
+    failure = "no admissible k" if k is None else "this k is not admissible"
+    variables["admissible"] = variable(admissible, "whether the hypotheses hold", "lam")
+    variables["status"] = variable(np.where(admissible, "admissible", failure), "verdict", "lam")
+    result = xr.Dataset(variables, {"lam": variable(grid, "penalty lambda", "lam")})
+    return result if np.ndim(lam) else result.isel(lam=0)
+
+
+def _candidates(modes: Modes, largest: float) -> Array:
+    """Every small k; then each k at which the eigenvalue changes, and a fine grid between them."""
+    largest = max(np.floor(largest), 1)
+    every = np.arange(1, min(largest, EVERY_K_UP_TO) + 1)
+    if largest <= EVERY_K_UP_TO:
+        return every
+    edges = modes.edges[(modes.edges > EVERY_K_UP_TO) & (modes.edges <= largest)]
+    between = np.geomspace(EVERY_K_UP_TO, largest, 5000).round()
+    return np.concatenate([every, np.union1d(edges, between)])
+
+
+def _table(
+    modes: Modes,
+    n: int,
+    lam: Array,
+    k: Array,
+    large_k: bool,
+    kappa_dm: float,
+    c_dm: float,
+    c_rip: float,
+    residual_ratio: float,
+) -> dict[str, Array]:
+    """Everything in `LONG_NAMES`, for a column of lam and a row of k."""
+    sigma, noise, traces = modes.variance, modes.noise_std, modes.multiplicity * modes.variance
+    # Eigenvalues past the listed ones are known by their sum, and are at most this.
+    unlisted = min(sigma[-1], modes.truncated_trace)
+    listed_tail = modes.tail_sum(traces, k)
+    tail = listed_tail + modes.truncated_trace
+    tail_squares = modes.tail_sum(traces * sigma, k) + unlisted * modes.truncated_trace
+    following = np.maximum(modes.eigenvalue(np.maximum(k + 1, np.nextafter(k, np.inf))), unlisted)
+
+    penalty = 4 * lam + tail  # (2.4) prints a product where (2.9) and (2.50) have this sum
+    threshold = kappa_dm * penalty / n
+    size_J1 = np.minimum(k, modes.count_above(np.nextafter(threshold, 0)))
+    trace_J2 = np.maximum(modes.tail_sum(traces, size_J1) - listed_tail, 0)
+    squares = _over(modes.energy, sigma)  # of the coefficients of f* in the RKHS
+    squares_J2 = np.maximum(modes.head_sum(squares, k) - modes.head_sum(squares, size_J1), 0)
+    head_norm = np.sqrt(
+        modes.head_sum(_over(squares, sigma), size_J1) + _over(squares_J2, threshold)
+    )
+    distance = np.sqrt(modes.residual)
+    terms = {
+        "variance_J1": noise * np.sqrt(size_J1 / n),
+        "variance_J2": noise * np.sqrt(_over(trace_J2, penalty)),
+        "bias_J": head_norm * (2 * lam + 3 * tail) / n,
+        "bias_Jc": np.sqrt(modes.tail_sum(modes.energy, k)),
+        "variance_Jc": noise
+        * _over(np.sqrt(n * tail_squares), penalty if distance else lam + tail),
+    }
+    within = sum(terms.values(), np.zeros(()))
+    spread = np.sqrt(n * (tail_squares + n * following**2))
+    absorbed = residual_ratio * distance * _over(spread, penalty)
+    size = size_J1 + _over(trace_J2, threshold) if large_k else k
+    return terms | {
+        "k": k,
+        "rate": within + distance + absorbed,
+        "approximation": distance,
+        "residual_Jc": absorbed,
+        "rate_within": within,
+        "size_J1": size_J1,
+        "margin_dm": _over(c_dm * (lam + tail), n * following, np.inf),
+        "margin_rip": _over(np.array(c_rip * n), size, np.inf),
+        "margin_top": _over(sigma[0], threshold, np.inf),
+    }
+
+
+def _over(numerator: Array, denominator: Array, otherwise: float = 0.0) -> Array:
+    with np.errstate(all="ignore"):
+        return np.where(denominator > 0, numerator / denominator, otherwise)

@@ -1,0 +1,110 @@
+"""The rate of a spectral method and its hypotheses (Shang, (3.6), Theorems 7 and 8)."""
+
+import numpy as np
+import xarray as xr
+
+from fsdlib.components import Grid, Positive, component
+from fsdlib.core.arrays import Array, positive, tuning_grid, whole
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.filters import Filter, Filters, as_filters, is_several
+from fsdlib.problems.base import Problem
+from fsdlib.problems.modes import Modes
+
+TABLE_ENTRIES = 2_000_000
+
+
+@component("bounds")
+def spectral_rate(
+    problem: Problem,
+    n: int,
+    filter: Filters,
+    t: Grid,
+    b: Positive = 0.5,
+    box_max: Positive = 0.5,
+    c2: Positive = 1.0,
+) -> xr.Dataset:
+    """The rate (3.6) at each t, on the error scale, term by term, with its hypotheses.
+
+    Each `margin_*` is what a hypothesis allows over what the problem has, so it holds from 1 up.
+    `admissible` joins those under which Corollary 6 is checked numerically: sigma_1 <= 1, t >= 1,
+    box <= `box_max`, (3.8) with `c2`, and Assumption 5. The three `margin_printed_*` are the
+    stricter conditions of the proof, with its unnamed constants set to 1.
+    """
+    modes, n, t = problem.modes, whole("n", n), tuning_grid(t)
+    b, box_max, c2 = positive("b", b), positive("box_max", box_max), positive("c2", c2)
+    sigma, noise, top = modes.variance, modes.noise_std, modes.variance[0]
+    filters = {name: one.for_spectrum(top) for name, one in as_filters(filter).items()}
+    k = modes.count_above(b / t)
+
+    bias_J = np.sqrt([_head_bias(modes, one, t, b) for one in filters.values()])
+    variance_J = noise * np.sqrt(k / n)
+    bias_Jc = np.sqrt(modes.tail_sum(modes.energy, k) + modes.residual)
+    tail_size = noise * np.sqrt(modes.tail_sum(modes.multiplicity * sigma**2, k) / n)
+    variance_Jc = np.where(tail_size > 0, t, 0) * tail_size
+    rate = bias_J + variance_J + bias_Jc + variance_Jc
+
+    d_eff = modes.effective_dimension(t)
+    box = np.sqrt(np.maximum(d_eff, 1) / n)
+    slack = box / t * whitened_head_norm(modes, k)
+    low, high = np.stack([_filter_range(one, t, top) for one in filters.values()], axis=1)
+    margin_slack = np.divide(c2 * rate, slack, out=np.full_like(rate, np.inf), where=slack > 0)
+    admissible = (top <= 1) & (t >= 1) & (box <= box_max) & (margin_slack >= 1) & (low > 0)
+
+    both = ("filter", "t")
+    result = dataset(
+        {
+            "k": variable(k.astype(np.int64), "estimation dimension k*", "t"),
+            "rate": variable(rate, "rate (3.6)", both),
+            "bias_J": variable(bias_J, "bias term on V_J", both),
+            "variance_J": variable(variance_J, "variance term on V_J", "t"),
+            "bias_Jc": variable(bias_Jc, "signal left on V_Jc", "t"),
+            "variance_Jc": variable(variance_Jc, "variance term on V_Jc", "t"),
+            "slack": variable(slack, "extra term of Theorems 7 and 8", "t"),
+            "upper_rate": variable(rate + slack, "bound of Theorem 7", both),
+            "d_eff": variable(d_eff, "Tr Sigma (Sigma + 1/t)^-1", "t"),
+            "box": variable(box, "least box allowed: sqrt(max(d_eff, 1)/n)", "t"),
+            "filter_low": variable(low, "least (x + 1/t) phi_t(x) for x up to sigma_1", both),
+            "filter_high": variable(high, "largest (x + 1/t) phi_t(x) for x up to sigma_1", both),
+            "margin_top": variable(np.full(len(t), 1 / top), "margin of sigma_1 <= 1", "t"),
+            "margin_t": variable(t, "margin of t >= 1", "t"),
+            "margin_box": variable(box_max / box, "margin of box <= box_max", "t"),
+            "margin_slack": variable(margin_slack, "margin of (3.8)", both),
+            "margin_printed_box": variable(1 / (9 * box), "margin of box < 1/9", "t"),
+            "margin_printed_log": variable(
+                1 / (box * np.log(np.e * np.maximum(t, 1))), "margin of box <= 1/log(et)", "t"
+            ),
+            "margin_printed_k": variable(k, "margin of k* >= 1", "t"),
+            "box_holds": variable(box <= box_max, "whether box <= box_max", "t"),
+            "admissible": variable(admissible, "whether the hypotheses hold", both),
+        },
+        filter=list(filters),
+        t=t,
+    )
+    return result if is_several(filter) else result.isel(filter=0, drop=True)
+
+
+def whitened_head_norm(modes: Modes, k: Array) -> Array:
+    """The norm of Sigma_J^(-1/2) beta*_J."""
+    used = modes.edges[:-1] < k.max()
+    totals = np.zeros_like(modes.energy)
+    totals[used] = modes.energy[used] / modes.variance[used] / modes.variance[used]
+    return np.sqrt(modes.head_sum(totals, k))
+
+
+def _head_bias(modes: Modes, filter: Filter, t: Array, b: float) -> Array:
+    """The sum over j <= k* of sigma_j beta_j^2 psi_t(sigma_j)^2."""
+    matters = (modes.energy > 0) & (modes.variance > b / t.max())
+    sigma, energy = modes.variance[matters], modes.energy[matters]
+    total, piece = np.zeros(len(t)), max(TABLE_ENTRIES // len(t), 1)
+    for start in range(0, len(sigma), piece):
+        x, weights = sigma[start : start + piece], energy[start : start + piece]
+        total += (filter.residuals(x, t) ** 2 * (x > b / t[:, None])) @ weights
+    return total
+
+
+def _filter_range(filter: Filter, t: Array, top: float) -> Array:
+    """The best constants in Assumption 5 on a grid of x up to `top`, shape (2, len(t))."""
+    longest = t[np.isfinite(t)].max(initial=1 / top)
+    x = np.geomspace(min(top, 1 / longest) / 100, top, 200)
+    scaled = (x + 1 / t[:, None]) * filter.gains(x, t)
+    return np.array([scaled.min(axis=1), scaled.max(axis=1)])

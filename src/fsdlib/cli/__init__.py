@@ -1,0 +1,101 @@
+"""The `fsd` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from fsdlib.cli.data import analyze, predict
+from fsdlib.errors import FsdError
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FsdError as error:
+            sys.exit(f"error: {error}")
+
+
+app = typer.Typer(
+    cls=_Commands,
+    help="Feature Space Decomposition: reproduce its figures, or ask about your own data.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context) -> None:
+    """Run the workflow in this folder. All arguments go to Snakemake.
+
+    Example: fsd run --cores 8 figures/spectral_rate.png --config seed=7
+    """
+    from fsdlib.cli.study import run_snakemake
+
+    run_snakemake(context.args)
+
+
+@app.command()
+def check(
+    experiments: Annotated[list[str] | None, typer.Argument(help="By default, all.")] = None,
+) -> None:
+    """Show the checks behind the published figures, and exit with 1 if any failed.
+
+    Example: fsd check spectral_rate
+    """
+    from fsdlib.cli.status import print_checks
+
+    raise typer.Exit(0 if print_checks(experiments) else 1)
+
+
+@app.command("list")
+def list_(
+    components: Annotated[
+        bool, typer.Option("--components", help="List what `use:` can name instead.")
+    ] = False,
+) -> None:
+    """List the experiments, and whether each figure is up to date.
+
+    Example: fsd list --components
+    """
+    from fsdlib.cli.status import print_components, print_experiments
+
+    (print_components if components else print_experiments)()
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(help="Where the study goes.")]) -> None:
+    """Start a study: an example experiment, a Snakefile and the schema for editors.
+
+    Example: fsd init my-study
+    """
+    from fsdlib.cli.study import start_study
+
+    start_study(folder)
+    typer.echo(f"Started a study in {folder}. Go there and type: fsd run --cores 2")
+
+
+@app.command()
+def prune(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove without asking.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only list them.")] = False,
+    configfile: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="Also keep what this config would use."),
+    ] = None,
+) -> None:
+    """Remove the artifacts that neither the config nor a published figure uses.
+
+    Example: fsd prune --dry-run
+    """
+    from fsdlib.cli.pruning import prune_artifacts
+
+    prune_artifacts(configfile or [], lambda ask: not dry_run and (yes or typer.confirm(ask)))
+
+
+app.command()(analyze)
+app.command()(predict)

@@ -1,0 +1,3 @@
+from fsdlib.cli import app
+
+app()

@@ -1,0 +1,69 @@
+"""Conversion of arguments to arrays, with errors that name the argument."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fsdlib.errors import InputError
+
+MAX_DIMENSION = 2**53
+
+Array = NDArray[np.float64]
+
+
+def real_array(name: str, values: ArrayLike, ndim: int | tuple[int, ...] | None = None) -> Array:
+    """`values` as float64, not yet checked for NaN. Nothing is copied that need not be."""
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind == "c":
+            raise TypeError("got complex numbers")
+        array = given.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a dense array of real numbers: {error}") from None
+    allowed = (ndim,) if isinstance(ndim, int) else ndim
+    if allowed and array.ndim not in allowed:
+        wanted = " or ".join(map(str, allowed))
+        raise InputError(f"{name} must have {wanted} dimensions, but has shape {array.shape}")
+    if array.size == 0:
+        raise InputError(f"{name} is empty")
+    return array
+
+
+def finite_array(name: str, values: ArrayLike, ndim: int | tuple[int, ...] | None = None) -> Array:
+    array = real_array(name, values, ndim)
+    if not np.isfinite(array).all():
+        where = tuple(int(i) for i in np.argwhere(~np.isfinite(array))[0])
+        place = f"{name}{list(where)}" if where else "it"
+        raise InputError(f"{name} must be finite, but {place} is {array[where]}")
+    return array
+
+
+def labels_for(X: Array, y: ArrayLike, ndim: int | tuple[int, ...] = 1) -> Array:
+    """`y` as a finite array with one row for each row of `X`."""
+    labels = finite_array("y", y, ndim)
+    if len(labels) != len(X):
+        raise InputError(f"X has {len(X)} rows but y has {len(labels)}")
+    return labels
+
+
+def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
+    number = float(finite_array(name, value, ndim=0))
+    if number < 0 or (number == 0 and not or_zero):
+        raise InputError(f"{name} must be {'at least 0' if or_zero else 'positive'}, got {value}")
+    return number
+
+
+def whole(name: str, value: Any, *, least: int = 1) -> int:
+    number = float(finite_array(name, value, ndim=0))
+    if isinstance(value, bool) or number != int(number) or number < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, got {value}")
+    return int(number)
+
+
+def tuning_grid(t: ArrayLike) -> Array:
+    """Values of the tuning parameter as a vector. Infinity stands for no regularisation."""
+    grid = np.atleast_1d(real_array("t", t, ndim=(0, 1)))
+    if not (grid > 0).all():
+        raise InputError(f"t must be positive (inf is allowed), got {grid[~(grid > 0)][0]}")
+    return grid

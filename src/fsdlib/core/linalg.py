@@ -1,0 +1,181 @@
+"""One factorisation of a design, from which every filter and every t follows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsdlib.core.arrays import Array, finite_array
+from fsdlib.errors import ConvergenceError, InputError
+
+EPS = float(np.finfo(float).eps)
+# The Gram route loses about 1e-17 times this condition number; past it the SVD takes over.
+GRAM_CONDITION_LIMIT = 1e7
+MAGNITUDE_LIMIT = 1e130
+# An ordinary SVD is accurate relative to the longest column. That is too coarse once it is this
+# many times the shortest, and the singular values are as far apart.
+GRADING_LIMIT = 1e5
+
+
+@dataclass(frozen=True)
+class Factorization:
+    """X'X/n in spectral form: phi(X'X/n) X'y/n = synthesise(phi(eigenvalues) * analyse(y)).
+
+    `left` maps labels to eigendirections and `right` maps those to coefficients. Each is a chain
+    of factors, so that a product with X is formed only when it is the cheaper order.
+    """
+
+    eigenvalues: Array
+    left: tuple[Array, ...]
+    right: tuple[Array, ...]
+    n: int
+
+    @property
+    def top(self) -> float:
+        return float(self.eigenvalues.max(initial=0))
+
+    def analyse(self, y: Array) -> Array:
+        """Labels of shape (..., n) as weights of shape (..., rank)."""
+        return _chain(y, self.left) / self.n
+
+    def synthesise(self, weights: Array) -> Array:
+        """Weights of shape (..., rank) as coefficients of shape (..., p)."""
+        return _chain(weights, self.right)
+
+    def evaluate(self, rows: Array) -> Array:
+        """What a unit weight on each eigendirection predicts for these rows, shape (rows, rank)."""
+        return _chain(rows, tuple(factor.T for factor in reversed(self.right)))
+
+    def label_directions(self) -> Array:
+        """The left singular vectors, shape (n, rank)."""
+        directions = _chain(self.left[0], self.left[1:])
+        return directions / np.linalg.norm(directions, axis=0)
+
+    def noise_variances(self, gains: Array) -> Array:
+        """The variance of each coefficient under independent label noise of variance 1."""
+        left, right = (_chain(side[0], side[1:]) for side in (self.left, self.right))
+        return _chain(gains**2 * np.sum(left**2, axis=0) / self.n**2, (right**2,))
+
+
+def _chain(values: Array, factors: tuple[Array, ...]) -> Array:
+    product = values.reshape(int(np.prod(values.shape[:-1])), values.shape[-1])
+    for factor in factors:
+        product = product @ factor
+    return product.reshape(*values.shape[:-1], product.shape[-1])
+
+
+def factorize(X: Array, t_max: float) -> Factorization:
+    """Factorise X accurately enough for every t up to `t_max`."""
+    n, p = X.shape
+    with np.errstate(all="ignore"):
+        gram = X @ X.T if n <= p else X.T @ X
+    if not MAGNITUDE_LIMIT**-2 < np.trace(gram) < MAGNITUDE_LIMIT**2:
+        largest = np.abs(finite_array("X", X)).max()
+        if largest > 0:
+            raise InputError(f"X has entries of size {largest:.0e}; rescale it to within 1e+-130")
+    eigenvalues, vectors = np.linalg.eigh(gram)
+    eigenvalues = np.maximum(eigenvalues / n, 0)
+    if eigenvalues[-1] >= GRAM_CONDITION_LIMIT * (eigenvalues[0] + 1 / t_max):
+        return _by_svd(X, eigenvalues[-1] > GRADING_LIMIT**2 / t_max)
+    if n <= p:
+        return Factorization(eigenvalues, (vectors,), (vectors.T, X), n)
+    return Factorization(eigenvalues, (X, vectors), (vectors.T,), n)
+
+
+def _by_svd(X: Array, small_directions_matter: bool) -> Factorization:
+    U, s, Vt = _svd_of_every_column(X) if small_directions_matter else _truncated_svd(X)
+    return Factorization(s**2 / len(X), (U * s,), (Vt,), len(X))
+
+
+def _svd_of_every_column(X: Array) -> tuple[Array, Array, Array]:
+    sizes = np.abs(X).max(axis=0)
+    used = sizes > sizes.max() / MAGNITUDE_LIMIT
+    if sizes.max() <= GRADING_LIMIT * sizes[used].min():
+        return _truncated_svd(X)
+    if len(X) < used.sum():  # the large columns of a wide design may span everything
+        U, s, Vt = _truncated_svd(X)
+        if len(s) == len(X) and s[0] < GRADING_LIMIT * s[-1]:
+            return U, s, Vt
+    return _graded_svd(X, used)
+
+
+def _truncated_svd(X: Array) -> tuple[Array, Array, Array]:
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    rank = np.count_nonzero(s > s[0] * EPS * max(X.shape))
+    return U[:, :rank], s[:rank], Vt[:rank]
+
+
+def _graded_svd(X: Array, used: NDArray[np.bool_]) -> tuple[Array, Array, Array]:
+    """An SVD as accurate as if all columns had one size: Drmac and Veselic's Jacobi method.
+
+    The rank is judged with the units taken out, so a small column is never taken for rounding.
+    """
+    from scipy.linalg import qr
+    from scipy.linalg.lapack import dgejsv
+
+    # Copies are merged: the rounding that tells two large ones apart can outweigh a small column.
+    columns, source, copies = np.unique(X[:, used], axis=1, return_inverse=True, return_counts=True)
+    sizes = np.linalg.norm(columns, axis=0)
+    basis, strengths, mixture = _truncated_svd(columns / sizes)
+    core = strengths[:, None] * mixture * (sizes * np.sqrt(copies))
+    # With its rows sorted and its columns pivoted, QR keeps the relative accuracy of each row.
+    order = np.argsort(-sizes)
+    Q, R, pivots = qr(core.T[order], mode="economic", pivoting=True)
+    s, U, V, scaling, _, failure = dgejsv(R.T, joba=0, jobr=0)
+    if failure:
+        raise ConvergenceError("the SVD of X did not converge; bring its columns to one scale")
+    Vt = np.zeros((len(s), X.shape[1]))
+    Vt[:, used] = ((Q @ V)[np.argsort(order)].T / np.sqrt(copies))[:, source.ravel()]
+    return basis[:, pivots] @ U, s * (scaling[0] / scaling[1]), Vt
+
+
+def refine_least_squares(
+    X: Array, y: Array, factors: Factorization, coef: Array, intercept: bool = False
+) -> Array:
+    """Win back the digits that collinearity cost `coef`, from residuals in extended precision.
+
+    Only a tall design of full rank is refined. Labels have shape (..., n), and `coef` (..., p).
+    With `intercept`, `factors` are those of the centred X.
+    """
+    x, (n, p) = factors.eigenvalues, X.shape
+    if n <= p or len(x) < p or factors.top <= 1e4 * x.min():
+        return coef
+
+    def correction(coef: Array) -> tuple[Array, float]:
+        residual = y - np.einsum("np,...p->...n", X, coef, dtype=np.longdouble)
+        if intercept:
+            residual -= residual.mean(axis=-1, keepdims=True)
+            residual -= residual.mean(axis=-1, keepdims=True)  # X's means multiply what is left
+        gradient = np.einsum("np,...n->...p", X, residual, dtype=np.longdouble).astype(float)
+        weights = factors.evaluate(gradient / n) / x
+        return factors.synthesise(weights), float(np.sum(weights**2 * x))
+
+    step, size = correction(coef)
+    for _ in range(3):
+        next_step, next_size = correction(coef + step)
+        if not next_size < size / 4:
+            break
+        coef, step, size = coef + step, next_step, next_size
+    return coef
+
+
+def factorize_kernel(K: Array) -> Factorization:
+    """Factorise a kernel matrix K = XX'. Synthesis then gives dual coefficients, one a row.
+
+    Eigenvalues at rounding level are dropped: their directions are the zero function.
+    """
+    eigenvalues, vectors = np.linalg.eigh(K)
+    first = np.count_nonzero(without_rounding(eigenvalues) == 0)
+    kept = vectors[:, first:]
+    return Factorization(eigenvalues[first:] / len(K), (kept,), (kept.T,), len(K))
+
+
+def without_rounding(eigenvalues: Array) -> Array:
+    """A kernel matrix's rising eigenvalues, with 0 for those at rounding level."""
+    least, top = eigenvalues[0], np.abs(eigenvalues).max()
+    if least < -1e-6 * top:
+        raise InputError(
+            f"the kernel matrix must be positive semidefinite, but its eigenvalues run from "
+            f"{least:.3g} to {eigenvalues[-1]:.3g}"
+        )
+    return eigenvalues * (eigenvalues > max(top * EPS * len(eigenvalues) ** 0.5, -2 * least))

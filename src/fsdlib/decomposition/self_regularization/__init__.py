@@ -1,0 +1,1 @@
+"""What an estimator does on V_J once V_Jc has absorbed the residual."""

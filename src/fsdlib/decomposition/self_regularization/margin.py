@@ -1,0 +1,65 @@
+"""The map B of Shang's (4.18), and the self-regularization of max margin (Propositions 7, 11)."""
+
+from dataclasses import replace
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.components import Count, component
+from fsdlib.core.arrays import Array, finite_array, labels_for, real_array
+from fsdlib.core.norms import lq_norm
+from fsdlib.decomposition.self_regularization.common import compare_with_surrogate
+from fsdlib.errors import InputError
+from fsdlib.estimators.max_margin import least_norm_with_margins
+from fsdlib.estimators.squared_hinge import signs, squared_hinge_svm
+from fsdlib.geometry.distortion import embedding_distortion
+from fsdlib.problems.classification.models import ClassificationProblem, require_classification
+from fsdlib.problems.subspace import blocks, free_columns, from_one, splits_at
+from fsdlib.solvers.certificate import Solution
+
+
+def map_b(X: ArrayLike, y: ArrayLike, mu: ArrayLike, coordinates: ArrayLike) -> Solution:
+    """B[mu] = argmin |v|_2 subject to y_i <x_i, v> >= mu_i and v = 0 on J = `coordinates`."""
+    X, mu = real_array("X", X, ndim=2), finite_array("mu", mu, ndim=1)
+    y = signs(labels_for(X, y))
+    if len(mu) != len(y):
+        raise InputError(f"y has {len(y)} labels but mu has {len(mu)} margins")
+    free, coef = free_columns(coordinates, X.shape[1]), np.zeros(X.shape[1])
+    fit = least_norm_with_margins(y[:, None] * X[:, free], mu)
+    coef[free] = fit.coef
+    return replace(fit, coef=coef)
+
+
+def _absorbs(problem: ClassificationProblem, n: int, at: list[int]) -> None:
+    require_classification(problem)
+    splits_at(problem.features, at)
+    if problem.p - len(at) < n:
+        raise InputError(f"the map B needs n = {n} free coordinates, but has {problem.p - len(at)}")
+
+
+@component("decomposition", precheck=_absorbs)
+def margin_surrogate(
+    problem: ClassificationProblem, X: Array, y: Array, fit: xr.Dataset, at: list[Count]
+) -> xr.Dataset:
+    """Propositions 7 and 11 on the max-margin classifier, against the squared-hinge SVM.
+
+    By (1.32), `loss_ratio` lies between the reciprocals of `tail_max` and `tail_min`.
+    """
+    split = blocks(problem.features, coordinates=from_one(at))
+    free, mean = free_columns(split.head, X.shape[1]), problem.class_mean
+    trace = float(split.tail.values @ split.tail.multiplicities)
+    trace += float(np.sum(mean[free[: len(mean)]] ** 2))
+
+    def complete(head: Array) -> tuple[Array, float, float]:
+        hinge = 1 - y * (X[:, split.head] @ head)
+        absorbed = map_b(X, y, hinge, split.head).coef[free]
+        return absorbed, lq_norm(absorbed, 2), lq_norm(np.maximum(hinge, 0), 2) / np.sqrt(trace)
+
+    surrogate = squared_hinge_svm(X[:, split.head], y, trace).coef
+    extremes = embedding_distortion(X[:, free], 2, np.sqrt(trace))
+    return compare_with_surrogate(fit["coef"].values, free, surrogate, complete).assign(
+        tail_min=extremes["certified_min"],
+        tail_max=extremes["certified_max"],
+        delta4=extremes["certified_distortion"],
+    )

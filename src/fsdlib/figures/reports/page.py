@@ -1,0 +1,82 @@
+"""A report: one HTML file that needs nothing else, with a picture for each panel."""
+
+import base64
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import xarray as xr
+
+from fsdlib.figures.canvas import Canvas
+from fsdlib.figures.page import Panel, render
+from fsdlib.results.quantities import Results
+
+Layer = Callable[[Canvas], None]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A panel that is drawn when the page is. `data` holds what its layers name."""
+
+    title: str
+    data: xr.Dataset
+    layers: Sequence[Layer]
+    y_label: str
+    x_label: str | None = None
+    log: str = "xy"
+    y_limits: tuple[float, float] | None = None
+    x_limits: tuple[float, float] | None = None
+
+    def address(self) -> str:
+        """The picture as a data URL. Each is a file of its own, so that a phone can stack them."""
+        layers = [partial(self._draw, one) for one in self.layers]
+        panel: Panel = vars(self) | {"layers": layers, "facet": None, "at": {}, "share_y": False}
+        layout = {"panels": [panel], "labels": {}, "columns": 1}
+        page = render(layout, Results(self._variable, {}))
+        page.figure.axes[0].set_title(self.title, loc="left", fontsize=11, family="STIXGeneral")
+        return "data:image/png;base64," + base64.b64encode(page.picture("png")).decode()
+
+    def _draw(self, draw: Layer, supply: Callable[[str], Canvas]) -> None:
+        canvas = supply("canvas")
+        if self.y_limits:  # a curve that is 0 throughout gives a logarithmic axis nothing to go by
+            canvas.axes.set_ylim(*self.y_limits)
+        draw(canvas)
+
+    def _variable(self, name: str) -> xr.DataArray:
+        values = self.data[name].reset_coords(drop=True)
+        return values.where(np.isfinite(values))
+
+
+@dataclass
+class Section:
+    title: str
+    paragraphs: list[str]
+    pictures: list[Picture] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def log_limits(values: Any, decades: float, above: float | None = None) -> tuple[float, float]:
+    """Limits for a logarithmic axis that show at most so many decades below the top."""
+    values = np.ravel(values)
+    values = values[np.isfinite(values) & (values > 0)]
+    if not len(values):
+        return 0.1, 10.0
+    high = min(values.max(), above or np.inf)
+    low = np.clip(values.min(), high / 10**decades, high)
+    room = max((high / low) ** 0.06, 1.1)
+    return low / room, high * room
+
+
+def report_page(title: str, sections: list[Section]) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return pages.get_template("report.html").render(title=title, sections=sections)

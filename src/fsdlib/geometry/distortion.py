@@ -1,0 +1,215 @@
+"""How far lambda -> |X'lambda|_q' is from Euclidean (Shang, (1.22), Theorems 2 to 4 and 12).
+
+Its extremes on the unit sphere are hard to compute unless q = 2. So each is bracketed: a search
+gives a value that some lambda attains, and norm inequalities give one that none can pass. A search
+can refute a bound on the distortion, but only the certificate can confirm one.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.linalg import EPS, GRAM_CONDITION_LIMIT
+from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
+from fsdlib.errors import InputError
+
+MAX_HULL_ROWS = 4
+# The search for the least l_inf norm goes through these smooth norms.
+SMOOTH_ORDERS = (8.0, 32.0, 128.0, 512.0)
+BATCH_ENTRIES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """The true extreme lies between `found`, which is attained, and `certified`."""
+
+    found: float
+    certified: float
+
+    @property
+    def exact(self) -> bool:
+        return self.found == self.certified
+
+
+def embedding_distortion(
+    X: ArrayLike, q: float, width: float, *, starts: int = 4, steps: int = 60, seed: Any = 0
+) -> xr.Dataset:
+    """The least and largest |X'lambda|_q' / width over unit vectors lambda.
+
+    `found_*` are attained, so the true distortion is at least `found_distortion`. No lambda passes
+    `certified_*`, so it is at most `certified_distortion`. The two meet where `*_is_exact`: at
+    q = 2, for the maximum at q = 1, and for the minimum at q = 1 with at most four rows.
+    The search takes up to `steps` steps from `starts` random and as many chosen vectors.
+    """
+    embedding, r = _Embedding(X, starts, steps, seed), conjugate(exponent(q))
+    unit = embedding.unit / positive("width", width)
+    least, largest = embedding.least(r), embedding.largest(r)
+    variables = {
+        "min_is_exact": variable(least.exact, "whether the least value is known"),
+        "max_is_exact": variable(largest.exact, "whether the largest value is known"),
+    }
+    for kind in ("found", "certified"):
+        low, high = getattr(least, kind) * unit, getattr(largest, kind) * unit
+        variables |= {
+            f"{kind}_min": variable(low, f"least norm over the width, as {kind}"),
+            f"{kind}_max": variable(high, f"largest norm over the width, as {kind}"),
+            f"{kind}_distortion": variable(max(1 - low, high - 1), f"eps_1 of (1.22), as {kind}"),
+        }
+    return dataset(variables)
+
+
+def covariance_geometry(
+    covariance: ArrayLike, q: float, *, draws: int = 2000, seed: Any = 0
+) -> xr.Dataset:
+    """Width, diameter and Dvoretzky dimension for a Sigma that is not diagonal.
+
+    The width is a Monte Carlo mean with its standard error. The diameter lies between
+    `found_diameter` and `certified_diameter`, which meet at q = 1 and 2, so up to that error the
+    dimension lies between `least_d_star` and `d_star`.
+    """
+    root, r = _root(covariance), conjugate(exponent(q))
+    rng, draws = np.random.default_rng(seed), whole("draws", draws, least=2)
+    batch = max(BATCH_ENTRIES // root.shape[1], 1)
+    sizes = np.diff([*range(0, draws, batch), draws])
+    norms = np.hstack([lq_norm(rng.standard_normal((size, len(root))) @ root, r) for size in sizes])
+    embedding = _Embedding(root, 8, 200, rng)
+    reach = embedding.largest(r)
+    width, found, most = (
+        norms.mean(),
+        reach.found * embedding.unit,
+        reach.certified * embedding.unit,
+    )
+    return dataset(
+        {
+            "width": variable(width, "Gaussian mean width l_*, by Monte Carlo"),
+            "width_error": variable(norms.std(ddof=1) / np.sqrt(draws), "its standard error"),
+            "found_diameter": variable(found, "diameter, as found"),
+            "certified_diameter": variable(most, "diameter, as certified"),
+            "d_star": variable((width / found) ** 2, "Dvoretzky dimension, as found"),
+            "least_d_star": variable((width / most) ** 2, "Dvoretzky dimension, as certified"),
+        }
+    )
+
+
+def _root(covariance: ArrayLike) -> Array:
+    """A matrix R of full row rank with R'R = covariance."""
+    matrix = finite_array("covariance", covariance, ndim=2)
+    size = np.abs(matrix).max()
+    if len(matrix) != matrix.shape[1] or np.abs(matrix - matrix.T).max() > 1e-8 * size:
+        raise InputError("covariance must be a symmetric matrix")
+    values, vectors = np.linalg.eigh(matrix)
+    if values[0] < -1e-8 * size or size == 0:
+        raise InputError(f"covariance must be positive semidefinite and not 0, got {values[0]:g}")
+    kept = values > EPS * values[-1]
+    return (vectors[:, kept] * np.sqrt(values[kept])).T
+
+
+class _Embedding:
+    """X over its largest entry `unit`, with what the bounds and the searches need of it."""
+
+    def __init__(self, X: ArrayLike, starts: int, steps: int, seed: Any) -> None:
+        X = finite_array("X", X, ndim=2)
+        self.unit = float(max(X.max(), -X.min())) or 1.0
+        self.X, (self.n, self.p) = X / self.unit, X.shape
+        self.starts, self.steps = whole("starts", starts), whole("steps", steps)
+        self.rng = np.random.default_rng(seed)
+        self.lengths = np.sqrt(np.einsum("ij,ij->j", self.X, self.X))
+        self.singular, self.directions = _left_singular(self.X)
+
+    def largest(self, r: float) -> Extreme:
+        top, column = self.singular[-1], self.lengths.max()
+        if r in (2, np.inf) or top == 0:
+            return _exactly(top if r == 2 else column)
+        if self.n == 1:
+            return _exactly(lq_norm(self.X[0], r))
+        # Hoelder's inequality, interpolation between l_2 and l_inf, and Cauchy-Schwarz by column.
+        bound = self.p ** (1 / r - 0.5) * top if r < 2 else top ** (2 / r) * column ** (1 - 2 / r)
+        bound = min(bound, lq_norm(self.lengths, r))
+        found = lq_norm(self._search(self._starts(r, -1), r, +1) @ self.X, r).max()
+        return Extreme(float(min(found, bound)), float(bound))
+
+    def least(self, r: float) -> Extreme:
+        bottom, column = self.singular[0], self.lengths.max()
+        if self.n > self.p or bottom <= EPS * self.p * self.singular[-1]:
+            return _exactly(0.0)
+        if r == 2 or self.n == 1:
+            return _exactly(bottom if r == 2 else lq_norm(self.X[0], r))
+        if r == np.inf and self.n <= MAX_HULL_ROWS and bottom > 1e-6 * self.singular[-1]:
+            return _exactly(self._inradius())
+        bound = (
+            self.p ** (1 / r - 0.5) * bottom if r > 2 else bottom * (bottom / column) ** (2 / r - 1)
+        )
+        bound = max(bound, bottom) if r < 2 else bound
+        points = self._starts(r, 0)
+        found = lq_norm(points @ self.X, r).min()
+        for order in [order for order in SMOOTH_ORDERS if order < r] + [r] * (r < np.inf):
+            points = self._search(points, order, -1)
+            found = min(found, lq_norm(points @ self.X, r).min())
+        return Extreme(float(max(found, bound)), float(bound))
+
+    def _inradius(self) -> float:
+        """The least l_inf norm is the inradius of the hull of the columns and their negatives."""
+        from scipy.spatial import ConvexHull
+
+        return float(-ConvexHull(np.vstack([self.X.T, -self.X.T])).equations[:, -1].max())
+
+    def _starts(self, r: float, end: int) -> Array:
+        """Random vectors, a singular vector, and the most extreme rows and columns.
+
+        Extremes of a design that is not Gaussian sit near a row or a long column. `end` is 0 for
+        the least norm and -1 for the largest.
+        """
+        row = np.eye(1, self.n, np.argsort(lq_norm(self.X, r))[end])
+        longest = np.argsort(-self.lengths)[: max(self.starts - 2, 1)]
+        random = self.rng.standard_normal((self.starts, self.n))
+        columns = self.X.T[longest[self.lengths[longest] > 0]]
+        return _unit_rows(np.vstack([random, self.directions[:, end], row, columns]))
+
+    def _search(self, points: Array, r: float, sign: int) -> Array:
+        """Gradient steps on sign * log |X'lambda|_r from all points at once; the best of each.
+
+        Barzilai and Borwein's step lengths do not climb at every step, and need not: any unit
+        vector is a fair witness. A step of 1 upwards is the power iteration.
+        """
+        best, scores = points.copy(), np.full(len(points), -np.inf)
+        points, slopes, live = points.copy(), np.zeros_like(points), np.arange(len(points))
+        moves, steps = np.zeros_like(points), np.full(len(points), 0.5 if sign > 0 else 0.5 / r)
+        for _ in range(self.steps):
+            here = points[live]
+            norms, gradient = norm_and_gradient(here @ self.X, r)
+            slope = sign * (gradient @ self.X.T / norms[:, None] - here)
+            better = sign * norms > scores[live]
+            best[live[better]], scores[live[better]] = here[better], sign * norms[better]
+            bent, steepness = slopes[live] - slope, np.sqrt(np.vecdot(slope, slope))
+            curvature = np.vecdot(moves[live], bent)
+            secant = curvature / np.maximum(np.vecdot(bent, bent), 1e-300)
+            step = np.where(curvature > 0, secant, 2 * steps[live])
+            step = np.minimum(step, 0.5 / np.maximum(steepness, 1e-12))
+            points[live] = _unit_rows(here + step[:, None] * slope)
+            moves[live], slopes[live], steps[live] = points[live] - here, slope, step
+            if not len(live := live[steepness > 1e-4]):
+                break
+        return best
+
+
+def _left_singular(X: Array) -> tuple[Array, Array]:
+    """Singular values, rising, and their left vectors; from the Gram matrix where that is safe."""
+    if len(X) <= X.shape[1]:
+        squares, vectors = np.linalg.eigh(X @ X.T)
+        if squares[-1] < GRAM_CONDITION_LIMIT * squares[0]:
+            return np.sqrt(squares), vectors
+    vectors, values, _ = np.linalg.svd(X, full_matrices=False)
+    return values[::-1], vectors[:, ::-1]
+
+
+def _exactly(value: float) -> Extreme:
+    return Extreme(float(value), float(value))
+
+
+def _unit_rows(points: Array) -> Array:
+    return points / np.linalg.norm(points, axis=1, keepdims=True)

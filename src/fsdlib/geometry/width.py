@@ -1,0 +1,119 @@
+"""Width, diameter and Dvoretzky dimension of Sigma^(1/2) B_q (Shang, section 1.5.3, Lemma 17).
+
+`spectrum` holds the variances of a diagonal Sigma, as an array or as a `Spectrum`.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import gamma, lgamma
+
+import numpy as np
+from scipy.special import erfc
+
+from fsdlib.core.arrays import Array
+from fsdlib.core.norms import conjugate, exponent, lq_norm
+from fsdlib.core.quadrature import gauss_panels
+from fsdlib.problems.spectra import SpectrumLike, as_spectrum
+
+# Merging standard deviations this close moves the width by about a millionth at most.
+MERGED_WITHIN = 0.02
+
+
+def gaussian_width(spectrum: SpectrumLike, q: float) -> float:
+    """The Gaussian mean width l_* = E |Sigma^(1/2) G|_q', by quadrature, in any dimension.
+
+    With r = q' and independent Frechet variables F_j of shape r, the mean of max_j |x_j| F_j is
+    Gamma(1 - 1/r) |x|_r. So the width is the mean of a maximum of independent variables, which
+    is a one-dimensional integral. At q = 1 each F_j is 1.
+    """
+    levels, q = as_spectrum(spectrum), exponent(q)
+    top, real = levels.values.max(), levels.values > 0
+    logs, counts = np.log(levels.values[real] / top) / 2, levels.multiplicities[real].astype(float)
+    logs, counts = _merged(logs, counts)
+    return float(np.sqrt(top) * _unit_width(tuple(logs), tuple(counts), conjugate(q)))
+
+
+def width_bounds(spectrum: SpectrumLike, q: float) -> tuple[float, float]:
+    """Lemma 17 with its constants: E|g| |s|_q' <= l_* <= (E|g|^q')^(1/q') |s|_q'.
+
+    Here s_j = sqrt(sigma_j). The upper bound is infinite at q = 1, where the lemma has none.
+    """
+    levels, r = as_spectrum(spectrum), conjugate(exponent(q))
+    length = lq_norm(np.sqrt(levels.values), r, levels.multiplicities)
+    return float(normal_moment(1) * length), float(normal_moment(r) * length)
+
+
+def diameter(spectrum: SpectrumLike, q: float) -> float:
+    """The norm of Sigma^(1/2) from l_q to l_2: Lemma 17, corrected to use standard deviations."""
+    levels, q = as_spectrum(spectrum), exponent(q)
+    order = 2 * q / (q - 2) if q > 2 else np.inf
+    return float(lq_norm(np.sqrt(levels.values), order, levels.multiplicities))
+
+
+def dvoretzky_dimension(spectrum: SpectrumLike, q: float) -> float:
+    """d_* = (l_* / diameter)^2. Embeddings are nearly Euclidean for n well below it."""
+    levels = as_spectrum(spectrum)
+    return (gaussian_width(levels, q) / diameter(levels, q)) ** 2
+
+
+def normal_moment(r: float) -> float:
+    """(E |g|^r)^(1/r) for a standard normal g."""
+    if r == np.inf:
+        return np.inf
+    return float(np.sqrt(2) * np.exp((lgamma((r + 1) / 2) - lgamma(0.5)) / r))
+
+
+def _merged(logs: Array, counts: Array) -> tuple[Array, Array]:
+    """Each narrow bin of levels as two levels with the same first three moments: Gauss's rule."""
+    bins = (logs / -MERGED_WITHIN).astype(np.intp)
+    totals = np.bincount(bins, counts)
+    shares = counts / totals[bins]
+    mean = np.bincount(bins, shares * logs)
+    offsets = logs - mean[bins]
+    variance = np.bincount(bins, shares * offsets**2) + 1e-24
+    lean = np.bincount(bins, shares * offsets**2 * offsets) / (2 * variance)
+    half = np.sqrt(lean**2 + variance)
+    weights = np.append(half - lean, half + lean) * np.tile(totals / (2 * half), 2)
+    return np.append(mean + lean + half, mean + lean - half)[weights > 0], weights[weights > 0]
+
+
+@lru_cache(maxsize=64)
+def _unit_width(
+    log_scales: tuple[float, ...], multiplicities: tuple[float, ...], r: float
+) -> float:
+    """E max_j s_j |g_j| F_j / Gamma(1 - 1/r), as the integral of its tail over v = log t."""
+    logs, counts, survival = np.array(log_scales), np.array(multiplicities), _survival(r)
+
+    def tail(v: Array) -> Array:
+        return -np.expm1(np.log1p(-survival(v[:, None] - logs)) @ counts)
+
+    # The tail falls from 1 to 0 around the median, so the panels shrink towards it.
+    low, high = -3.0, 45.0
+    for _ in range(14):
+        median = (low + high) / 2
+        low, high = (median, high) if tail(np.array([median]))[0] > 0.5 else (low, median)
+    steps = 0.01 * 2.0 ** np.arange(12)
+    start, stop = median - steps[-1], median + 3 + 15 / r
+    edges = np.concatenate([median - steps[::-1], median + steps[median + steps < stop], [stop]])
+    v, weights = gauss_panels(edges, 12)
+    # Past `stop` the tail is proportional to t^-r.
+    beyond = np.exp(stop) * tail(np.array([stop]))[0] / (r - 1)
+    return float((np.exp(start) + weights @ (np.exp(v) * tail(v)) + beyond) / gamma(1 - 1 / r))
+
+
+@lru_cache(maxsize=64)
+def _survival(r: float) -> Callable[[Array], Array]:
+    """v -> P(|g| F > exp v), from a table. F is E^(-1/r) for a standard exponential E."""
+    from scipy.interpolate import make_interp_spline
+
+    grid = np.sinh(np.linspace(np.arcsinh(-26.0), np.arcsinh(2 + 70 / r), 500)) + 1
+    log_e = np.arange(-100, 4, 0.2)
+    table = erfc(np.exp(grid[:, None] + log_e / r) / np.sqrt(2)) @ np.exp(log_e - np.exp(log_e))
+    spline = make_interp_spline(grid, np.log(0.2 * table), k=5)
+
+    def survival(v: Array) -> Array:
+        inside = np.clip(v, grid[0], grid[-1])
+        power_tail = min(r, 1e3) * np.maximum(v - inside, 0)
+        return np.minimum(np.exp(spline(inside) - power_tail), 1 - 1e-16)
+
+    return survival

@@ -1,0 +1,310 @@
+"""The methods as scikit-learn estimators. None of them penalises the intercept."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fsdlib.core.arrays import Array, real_array, tuning_grid, whole
+from fsdlib.errors import InfeasibleError, InputError, choices
+from fsdlib.filters import FilterLike, as_filter
+from fsdlib.learners.cross_validation import Split, shuffled_splits
+from fsdlib.learners.intercept import hard_margin, least_norm_fit, soft_margin
+from fsdlib.learners.selection import choose_t
+from fsdlib.learners.similarity import Similarity
+from fsdlib.learners.training import Model, Training
+
+
+class _Linear(BaseEstimator):
+    coef_: Array
+    intercept_: Any
+
+    def _sample(self, X: ArrayLike, y: ArrayLike, several: bool = False) -> tuple[Array, Array]:
+        X, y = validate_data(self, X, y, dtype=np.float64, multi_output=several, y_numeric=True)
+        return np.asarray(X), real_array("y", y)
+
+    def _rows(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _values(self, X: ArrayLike) -> Array:
+        return self._rows(X) @ self.coef_.T + self.intercept_
+
+
+class _Spectral(MultiOutputMixin, RegressorMixin, _Linear):
+    def _solve(self, training: Training, t: float, y: Array) -> tuple[Array, Any]:
+        coef, intercept = training.solution(as_filter(self.filter), t)
+        return (coef, intercept) if y.ndim == 2 else (coef[0], float(intercept[0]))
+
+    def _train(self, X: Array, y: Array, model: Model) -> tuple[Training, float]:
+        if np.ndim(self.t):
+            raise InputError("t must be one number; SpectralRegressorCV chooses among several")
+        t = float(tuning_grid(self.t)[0])
+        return Training(X, y.reshape(len(y), -1), model, t), t
+
+    def _tune(self, X: Array, y: Array, model: Model, groups: ArrayLike | None) -> Training:
+        counted = isinstance(self.cv, Integral)
+        folds = whole("cv", self.cv, least=2) if counted else 0
+        if not counted and self.rule in ("loo", "gcv"):
+            raise InputError(f"rule '{self.rule}' has no folds, so it cannot follow cv")
+        if counted and groups is not None:
+            raise InputError("groups needs a splitter that uses them, such as cv=GroupKFold()")
+
+        def splits() -> Iterator[Split]:
+            from sklearn.model_selection import check_cv
+
+            yield from (
+                shuffled_splits(len(X), folds) if counted else check_cv(self.cv).split(X, y, groups)
+            )
+
+        labels, filter = y.reshape(len(y), -1), as_filter(self.filter)
+        rule = "kfold" if self.rule == "auto" and not counted else self.rule
+        choice = choose_t(X, labels, filter, model, self.t, rule, splits(), self.noise_std)
+        curve, index = choice.curve, choice.index
+        self.t_, self.rule_, self.noise_std_ = float(curve.t[index]), choice.rule, choice.noise_std
+        self.cv_risk_ = float(curve.risk[index])
+        self.cv_risk_se_ = float(curve.standard_error[index])
+        self.cv_results_ = {"t": curve.t, "risk": curve.risk, "risk_se": curve.standard_error}
+        return choice.training
+
+    def predict(self, X: ArrayLike) -> Array:
+        return self._values(X)
+
+
+class SpectralRegressor(_Spectral):
+    """coef = phi_t(X'X/n) X'y/n on the centred data (Shang, Definition 17).
+
+    Ridge minimises |y - X coef - intercept|^2/n + |coef|^2/t, so scikit-learn's alpha is n/t.
+
+    Parameters
+    ----------
+    filter : a name, a `Filter`, or a function phi(x, t)
+    t : positive float; inf is least squares of minimum norm
+    fit_intercept : bool
+    scale : whether each column is given variance 1 first; `coef_` stays in X's units
+
+    Attributes
+    ----------
+    coef_ : shape (p,), or (targets, p)
+    intercept_ : float, or shape (targets,)
+    """
+
+    def __init__(
+        self,
+        filter: FilterLike = "ridge",
+        t: float = 10.0,
+        fit_intercept: bool = True,
+        *,
+        scale: bool = False,
+    ) -> None:
+        self.filter, self.t, self.fit_intercept, self.scale = filter, t, fit_intercept, scale
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        X, y = self._sample(X, y, several=True)
+        training, t = self._train(X, y, Model(self.fit_intercept, self.scale))
+        self.coef_, self.intercept_ = self._solve(training, t, y)
+        return self
+
+
+class SpectralRegressorCV(_Spectral):
+    """`SpectralRegressor` with t chosen from the data. Several targets share one t.
+
+    Parameters
+    ----------
+    filter, fit_intercept, scale : as in `SpectralRegressor`, and learnt inside each fold
+    t : the values to choose from; by default a grid that spans the sample's spectrum, and inf
+    rule : "auto", "loo", "kfold", "gcv", "discrepancy" or "lepski"
+        "auto" is exact leave-one-out for ridge without `scale`, and K-fold otherwise.
+    cv : a number of shuffled folds, or a scikit-learn splitter, which makes "auto" use it
+    noise_std : the noise level for "discrepancy" and "lepski"; estimated if not given
+
+    Attributes
+    ----------
+    coef_, intercept_ : the fit to all rows at `t_`
+    t_, rule_, noise_std_ : the value chosen, the rule that chose it, and the noise level it used
+    cv_risk_, cv_risk_se_ : the held-out mean squared error at `t_`, and its standard error
+    cv_results_ : the whole curve, under the keys t, risk and risk_se
+    """
+
+    def __init__(
+        self,
+        filter: FilterLike = "ridge",
+        t: ArrayLike | None = None,
+        rule: str = "auto",
+        fit_intercept: bool = True,
+        *,
+        scale: bool = False,
+        cv: Any = 5,
+        noise_std: float | None = None,
+    ) -> None:
+        self.filter, self.t, self.rule, self.fit_intercept = filter, t, rule, fit_intercept
+        self.scale, self.cv, self.noise_std = scale, cv, noise_std
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        X, y = self._sample(X, y, several=True)
+        training = self._tune(X, y, Model(self.fit_intercept, self.scale), groups)
+        self.coef_, self.intercept_ = self._solve(training, self.t_, y)
+        return self
+
+
+class KernelSpectralRegressor(_Spectral):
+    """f = sum_i a_i K(., X_i) + intercept, with a = phi_t(K/n) y/n on the centred K and y.
+
+    Ridge is kernel ridge regression with lambda = n/t.
+
+    Parameters
+    ----------
+    filter, fit_intercept, scale : as in `SpectralRegressor`
+    t : one number; or a grid, or None, to choose it as `SpectralRegressorCV` does
+    kernel : "rbf", "laplacian", "polynomial", "linear", "cosine", "precomputed", or a function
+        from two arrays of rows to their matrix
+    gamma, degree, coef0 : as in scikit-learn. The default gamma makes units irrelevant: for
+        "rbf" it is 1 over the sum of the columns' variances.
+    rule, cv, noise_std : as in `SpectralRegressorCV`
+
+    Attributes
+    ----------
+    dual_coef_ : shape (n,), or (targets, n)
+    intercept_, t_ : and, if t was chosen, the attributes of `SpectralRegressorCV`
+    """
+
+    def __init__(
+        self,
+        filter: FilterLike = "ridge",
+        t: ArrayLike | None = None,
+        kernel: str | Callable[[Array, Array], Array] = "rbf",
+        *,
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
+        fit_intercept: bool = True,
+        scale: bool = False,
+        rule: str = "auto",
+        cv: Any = 5,
+        noise_std: float | None = None,
+    ) -> None:
+        self.filter, self.t, self.fit_intercept, self.scale = filter, t, fit_intercept, scale
+        self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
+        self.rule, self.cv, self.noise_std = rule, cv, noise_std
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        X, y = self._sample(X, y, several=True)
+        kernel = Similarity(self.kernel, self.gamma, self.degree, self.coef0)
+        model = Model(self.fit_intercept, self.scale, kernel)
+        if self.t is None or np.ndim(self.t):
+            training = self._tune(X, y, model, groups)
+        else:
+            training, self.t_ = self._train(X, y, model)
+        self.dual_coef_, self.intercept_ = self._solve(training, self.t_, y)
+        self._embed = training.embed
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        rows = self._rows(X)
+        return self._embed(rows) @ self.dual_coef_.T + self.intercept_
+
+
+class MinNormRegressor(RegressorMixin, _Linear):
+    """argmin |coef|_q among the least-squares fits, which interpolate whenever that is possible.
+
+    Parameters
+    ----------
+    q : any exponent from 1 up; 1 is basis pursuit
+    fit_intercept : bool
+
+    Attributes
+    ----------
+    coef_, intercept_ : shape (p,), and a float
+    interpolates_ : whether every label is met
+    gap_ : the relative duality gap that certifies the norm
+    """
+
+    def __init__(self, q: float = 2.0, fit_intercept: bool = True) -> None:
+        self.q, self.fit_intercept = q, fit_intercept
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        X, y = self._sample(X, y)
+        q = float(real_array("q", self.q, ndim=(0,)))
+        if not q >= 1:
+            raise InputError(f"q must be at least 1, got {self.q}")
+        self.coef_, self.intercept_, self.gap_ = least_norm_fit(X, y, q, self.fit_intercept)
+        miss = np.linalg.norm(X @ self.coef_ + self.intercept_ - y)
+        self.interpolates_ = bool(miss <= 1e-7 * np.linalg.norm(y))
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        return self._values(X)
+
+
+class MaxMarginClassifier(ClassifierMixin, _Linear):
+    """argmin |coef|_2 subject to y_i (<x_i, coef> + intercept) >= 1, for two classes.
+
+    Parameters
+    ----------
+    fit_intercept : bool
+    if_inseparable : "soften" or "raise"
+        Where no hyperplane separates the classes there is no such classifier. "soften" warns, and
+        minimises the summed squared hinge loss plus |coef|^2 times the columns' mean variance.
+
+    Attributes
+    ----------
+    classes_, coef_, intercept_ : shapes (2,), (1, p) and (1,)
+    separable_ : whether this is the hard margin. If not, the next three are NaN, NaN and empty.
+    margin_, gap_ : the distance to the nearest row, and the duality gap that certifies it
+    support_ : the indices of the support vectors
+    """
+
+    def __init__(self, fit_intercept: bool = True, *, if_inseparable: str = "soften") -> None:
+        self.fit_intercept, self.if_inseparable = fit_intercept, if_inseparable
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        if self.if_inseparable not in (known := ("soften", "raise")):
+            raise InputError(f"if_inseparable is unknown: {choices(self.if_inseparable, known)}")
+        rows, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if (count := len(self.classes_)) != 2:
+            raise InputError(
+                f"Only binary classification is supported. y has {count} class"
+                + ("es: wrap the classifier in OneVsRestClassifier" if count > 2 else "")
+            )
+        signs = 2.0 * codes - 1
+        try:
+            fit, intercept = hard_margin(rows, signs, self.fit_intercept)
+        except InfeasibleError:
+            cause = "the classes cannot be separated by a hyperplane"
+            if self.if_inseparable == "raise":
+                raise InfeasibleError(f"{cause}, so there is no max-margin classifier") from None
+            warnings.warn(f"{cause}, so a soft margin is fitted instead", stacklevel=2)
+            coef, intercept = soft_margin(rows, signs, self.fit_intercept)
+            self.margin_, self.gap_, self.support_ = np.nan, np.nan, np.empty(0, np.intp)
+        else:
+            coef, self.gap_, self.support_ = fit.coef, fit.gap, np.flatnonzero(fit.dual > 0)
+            self.margin_ = float(1 / np.linalg.norm(coef))
+        self.separable_ = not np.isnan(self.gap_)
+        self.coef_, self.intercept_ = coef[None], np.array([intercept])
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """Positive for `classes_[1]`, and at least 1 in size on the rows that were separated."""
+        return self._values(X)[:, 0]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]

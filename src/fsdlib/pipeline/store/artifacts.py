@@ -1,0 +1,68 @@
+"""Reading and writing netCDF artifacts."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import numpy as np
+import xarray as xr
+
+import fsdlib
+from fsdlib.core.files import replacing
+from fsdlib.errors import ArtifactError
+from fsdlib.pipeline.store.layout import FORMAT
+from fsdlib.pipeline.store.records import check_format
+
+
+def write_artifact(dataset: xr.Dataset, path: Path, config: Any) -> None:
+    """Store a dataset with its config. No time or host goes in, so runs match to the byte."""
+    modules = (fsdlib, np, xr, netCDF4)
+    attributes = {
+        "fsdlib_format": FORMAT,
+        "config": json.dumps(config, sort_keys=True),
+        "versions": json.dumps({module.__name__: module.__version__ for module in modules}),
+    }
+    with replacing(path) as partial:
+        try:
+            dataset.assign_attrs(attributes).to_netcdf(partial, engine="netcdf4")
+        except (OSError, RuntimeError):
+            # HDF5 hides the system's reason, such as a full disk. A plain write brings it out.
+            with partial.open("ab") as stream:
+                stream.write(bytes(max(dataset.nbytes, 2**20)))
+            raise
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise ArtifactError(f"{path} is missing: run the workflow to make it again") from None
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", error)
+        raise ArtifactError(f"{path} is damaged ({cause}): delete it and run again") from None
+
+
+def open_artifact(path: Path) -> xr.Dataset:
+    """Open lazily. Load its values inside `reading`, so that damage is reported by name."""
+    with reading(path):
+        dataset = xr.open_dataset(path, engine="netcdf4", decode_times=False)
+    check_format(path, dataset.attrs.get("fsdlib_format"))
+    return dataset
+
+
+def load_artifact(path: Path) -> xr.Dataset:
+    with open_artifact(path) as dataset, reading(path):
+        return dataset.load()
+
+
+def join_blocks(blocks: list[xr.Dataset]) -> xr.Dataset:
+    """Blocks of replicates as one dataset. What does not depend on the draw is kept once."""
+    if len(blocks) == 1 or "replicate" not in blocks[0].dims:
+        return blocks[0]
+    return xr.concat(
+        blocks, "replicate", data_vars="minimal", coords="minimal", compat="override", join="outer"
+    )

@@ -1,0 +1,60 @@
+"""Where things are on disk. Paths are relative to the folder that the workflow runs in."""
+
+from pathlib import Path
+from typing import Any
+
+STAGES = ("problem", "fit", "decomposition", "bounds")
+FORMAT = 1
+# What the jobs of one key are to compute, as stored at `request_path`.
+Request = dict[str, Any]
+
+PACKAGE = Path(__file__).resolve().parents[2]
+# A wheel carries workflow/ and config/ inside the package; a checkout has them at its top.
+BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+SNAKEFILE = BUNDLED / "workflow" / "Snakefile"
+PROFILES = BUNDLED / "workflow" / "profiles"
+
+SETTINGS_FILE = Path("config/config.yaml")
+DATA = Path("data")
+FIGURES = Path("figures")
+EXPERIMENTS = Path("config/experiments")
+# Everything here can be rebuilt from the config and the code.
+SCRATCH = Path(".snakemake/fsdlib")
+GALLERY = FIGURES / "index.html"
+CHECKS = FIGURES / "checks.csv"
+GALLERY_RECORD = DATA / "gallery.json"
+
+
+def figure_paths(experiment: str) -> list[Path]:
+    return [FIGURES / f"{experiment}.{suffix}" for suffix in ("png", "pdf", "csv")]
+
+
+def record_path(experiment: str) -> Path:
+    """What the published figure was made from."""
+    return DATA / experiment / "published.json"
+
+
+def request_path(experiment: str, key: str) -> Path:
+    return SCRATCH / "requests" / f"{experiment}-{key}.json"
+
+
+def artifact_path(experiment: str, stage: str, key: str, block: str) -> Path:
+    return DATA / experiment / stage / key / f"{block}.nc"
+
+
+def block_range(block: str) -> range:
+    first, last = map(int, block.split("-"))
+    return range(first, last + 1)
+
+
+def blocks(experiment: str, problem_key: str, replicates: int, size: int) -> list[str]:
+    """Cut the replicates into blocks of at most `size`, reusing those that are already stored."""
+    stored = (DATA / experiment / "problem" / problem_key).glob("[0-9]*-[0-9]*.nc")
+    spans = sorted((block_range(path.stem) for path in stored), key=len)
+    reusable = {span.start: span.stop for span in spans if span.stop <= replicates}
+    names, start = [], 0
+    while start < replicates:
+        stop = reusable.get(start, min(start + size, replicates))
+        names.append(f"{start}-{stop - 1}")
+        start = stop
+    return names

@@ -1,0 +1,1 @@
+"""Risks without unknown constants, and the questions that they answer."""

@@ -1,0 +1,1 @@
+"""The deterministic equivalent of X'X/n, which predicts any filter."""

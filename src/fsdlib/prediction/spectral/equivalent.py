@@ -1,0 +1,242 @@
+"""The deterministic equivalent of X'X/n: (z - X'X/n)^-1 ~ (kappa/z)/(Sigma + kappa).
+
+kappa(z) solves kappa + z = (kappa Tr Sigma (Sigma + kappa)^-1 + truncated trace)/n. Eigenvalues
+here are in units of the largest, so that no result depends on the units of the problem.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
+
+from fsdlib.core.arrays import Array
+from fsdlib.core.quadrature import Complex
+from fsdlib.errors import ConvergenceError
+from fsdlib.problems.modes import Modes
+
+NODES_PER_BIN = 14
+TABLE_ENTRIES = 50_000
+NEWTON_STEPS = 200
+SMALLEST = 1e-300
+_NODES = chebyshev.chebpts1(NODES_PER_BIN)[::-1]
+_MOMENTS_TO_WEIGHTS = np.linalg.inv(chebyshev.chebvander(_NODES, NODES_PER_BIN - 1))
+
+
+def pieces(count: int, width: int) -> Iterator[slice]:
+    """Slices of the rows of a count-by-width table, small enough to stay in the cache."""
+    rows = max(TABLE_ENTRIES // max(width, 1), 1)
+    return (slice(start, min(start + rows, count)) for start in range(0, count, rows))
+
+
+@dataclass(frozen=True)
+class Equivalent:
+    """A spectrum and a sample size. `load` is multiplicity over n, `shift` truncated trace over n.
+
+    Crowded eigenvalues are replaced by interpolation nodes, so `load` and `energy` are quadrature
+    weights and may be negative. `parts` are the runs of eigenvalues between the cuts asked for.
+    """
+
+    sigma: Array
+    load: Array
+    energy: Array
+    parts: list[slice]
+    n: int
+    shift: float
+    rank: float
+    least: float
+
+    @classmethod
+    def of(cls, modes: Modes, n: int, cuts: Array) -> "Equivalent":
+        """`cuts` are increasing numbers of eigendirections; there is one more part than cuts."""
+        unit = modes.variance[0]
+        kept = np.count_nonzero(modes.variance / unit > SMALLEST)
+        rank = modes.edges[kept]
+        bounds = np.minimum(np.concatenate([[0], cuts, [rank]]), rank)
+        tables = []
+        for low, high in pairwise(bounds):
+            first = np.searchsorted(modes.edges, low, "right") - 1
+            run = slice(first, np.searchsorted(modes.edges, high) if high > low else first)
+            count = np.diff(np.clip(modes.edges[run.start : run.stop + 1], low, high))
+            energy = modes.energy[run] * count / modes.multiplicity[run]
+            tables.append(np.array([modes.variance[run] / unit, count / n, energy]))
+        sigma, load, energy, parts = _joined([_thinned(one, _any_clearance) for one in tables])
+        shift, least = modes.truncated_trace / unit / n, modes.variance[kept - 1] / unit
+        return cls(sigma, load, energy, parts, n, shift, rank, least)
+
+    def focused(self, z: complex) -> "Equivalent":
+        """A thinner spectrum, for contours that come down to the eigenvalues only at z.
+
+        A large n tells many eigenvalues apart, but such a contour sees only those next to -kappa.
+        """
+        pole = -self.kappa(np.array([[z]]))[0]
+
+        def clearance(table: Array) -> float:
+            return abs(pole - np.clip(pole.real, table[0, -1], table[0, 0]))
+
+        whole = np.array([self.sigma, self.load, self.energy])
+        sigma, load, energy, parts = _joined(
+            [_thinned(whole[:, part], clearance) for part in self.parts]
+        )
+        return replace(self, sigma=sigma, load=load, energy=energy, parts=parts)
+
+    def by_part(self, table: NDArray, weights: Array) -> NDArray:
+        """Weighted sums of the rows of a table over each part, shape (parts, rows)."""
+        return np.array([table[:, part] @ weights[part] for part in self.parts])
+
+    def sums(self, kappa: Array) -> tuple[Array, Array]:
+        """(1/n) Tr of R and of R^2, for R = Sigma (Sigma + kappa)^-1."""
+        first, second = np.empty_like(kappa), np.empty_like(kappa)
+        for rows in pieces(len(kappa), len(self.sigma)):
+            ratio = self.sigma / (self.sigma + kappa[rows, None])
+            first[rows], second[rows] = ratio @ self.load, (ratio * ratio) @ self.load
+        return first, second
+
+    def ridge_kappa(self, penalty: Array) -> Array:
+        """kappa(-penalty), the penalty that ridge feels once the tail's own is added."""
+        penalty = penalty + self.shift
+        low = np.maximum(penalty, SMALLEST)
+        high = penalty + self.load @ self.sigma
+        # Halve the bracket on a log scale. From above the root Newton's method is monotone.
+        while (high > 2 * low).any():
+            middle = np.sqrt(low) * np.sqrt(high)
+            above = self.sums(middle)[0] + penalty / middle < 1
+            low, high = np.where(above, low, middle), np.where(above, middle, high)
+        kappa = np.where((penalty > 0) | (self.rank > self.n), high, 0.0)
+        live = np.flatnonzero(kappa)
+        for _ in range(NEWTON_STEPS):
+            if not len(live):
+                return kappa
+            first, second = self.sums(kappa[live])
+            excess = 1 - first - penalty[live] / kappa[live]
+            moving = excess > 4e-16
+            live = live[moving]
+            kappa[live] *= 1 - excess[moving] / (1 - second[moving])
+        raise ConvergenceError("the equation for kappa was not solved")
+
+    @cached_property
+    def kappa_zero(self) -> float:
+        """The penalty that the interpolator feels. It is 0 unless features outnumber samples."""
+        return float(self.ridge_kappa(np.zeros(1))[0])
+
+    @cached_property
+    def gap(self) -> float:
+        """A lower bound on the positive eigenvalues of X'X/n."""
+        if self.kappa_zero == 0:
+            return self.least * (1 - np.sqrt(self.rank / self.n)) ** 2
+        half = np.array([self.kappa_zero / 2])
+        return float((self.shift + half * (self.sums(half)[0] - 1))[0])
+
+    def kappa(self, z: Complex) -> Complex:
+        """kappa in the upper half-plane, where each row of `z` holds points near one another."""
+        # Follow the middle of each row down from a height where it is easy to find.
+        middle = z[:, z.shape[1] // 2]
+        height = np.abs(middle)
+        kappa = self.ridge_kappa(height) - height - (middle.real + 1j * height)
+        live = np.arange(len(z))
+        while len(live):
+            kappa[live] = self._newton(middle.real[live] + 1j * height[live], kappa[live], 1e-3)
+            live = np.flatnonzero(height > middle.imag)
+            height = np.maximum(height / 4, middle.imag)
+        room = 1 - self._complex_sums(kappa)[1]
+        guess = (kappa[:, None] + (middle[:, None] - z) / room[:, None]).ravel()
+        return self._newton(z.ravel(), guess.real - 1j * np.abs(guess.imag), 1e-8)
+
+    def _newton(self, z: Complex, kappa: Complex, last_step: float) -> Complex:
+        live = np.arange(len(z))
+        for step in range(NEWTON_STEPS):
+            now = kappa[live]
+            first, second = self._complex_sums(now)
+            mapped = now * first + self.shift - z[live]
+            stepped = now + (mapped - now) / (1 - second)
+            # The root lies in the lower half-plane. If Newton leaves it, take turns between the
+            # fixed-point step, which is sure but slow, and the mirror image, which is fast.
+            inside = stepped.imag < 0
+            kappa[live] = np.where(inside, stepped, stepped.conj() if step % 2 else mapped)
+            step_or_rounding = np.minimum(np.abs(stepped - now), 1e7 * np.abs(mapped - now))
+            live = live[~(inside & (step_or_rounding <= last_step * np.abs(now)))]
+            if not len(live):
+                return kappa
+        raise ConvergenceError("the equation for kappa was not solved along the contour")
+
+    def _complex_sums(self, kappa: Complex) -> tuple[Complex, Complex]:
+        """`sums` in real arithmetic, which is several times faster than complex division."""
+        first, second = np.empty_like(kappa), np.empty_like(kappa)
+        for rows in pieces(len(kappa), 4 * len(self.sigma)):
+            across, up = self.sigma + kappa.real[rows, None], kappa.imag[rows]
+            scale = self.sigma / (across * across + (up * up)[:, None])
+            across *= scale
+            first[rows] = across @ self.load - 1j * up * (scale @ self.load)
+            squares = (across * across) @ self.load - up * up * ((scale * scale) @ self.load)
+            second[rows] = squares - 2j * up * ((across * scale) @ self.load)
+        return first, second
+
+
+class Top(NamedTuple):
+    """The top eigenvalue of X'X/n: its mean, its deviation, and the end of the equivalent's range.
+
+    A lone spike fluctuates, and the equivalent spreads it out; the edge of a bulk hardly moves.
+    """
+
+    mean: float
+    deviation: float
+    edge: float
+
+
+def top_eigenvalue(modes: Modes, n: int) -> Top:
+    sigma = modes.variance / modes.variance[0]
+    mass, shift = modes.multiplicity * sigma / n, modes.truncated_trace / modes.variance[0] / n
+    mass[0], depth = mass[0] - 1 / n, 1 - sigma
+
+    def lowest(own: float) -> tuple[float, float]:
+        # z(u) = u + (u/n) Tr Sigma (u - Sigma)^-1 is convex above 1, so bisect on its slope.
+        def slope(above: float) -> float:
+            return 1 - mass @ (sigma / (depth + above) ** 2) - own / above**2
+
+        low, high = 1e-9, 2 * np.sqrt(mass @ sigma + 1 / n)
+        while high > 1.05 * low:
+            middle = np.sqrt(low * high)
+            low, high = (low, middle) if slope(middle) > 0 else (middle, high)
+        return (1 + high) * (1 + mass @ (1 / (depth + high)) + own / high) + shift, slope(high)
+
+    mean, slope = lowest(own=0)
+    return Top(mean, np.sqrt(2 * slope / n), lowest(own=1 / n)[0])
+
+
+def _joined(tables: list[Array]) -> tuple[Array, Array, Array, list[slice]]:
+    """The three rows of these tables end to end, and where each table lies."""
+    sigma, load, energy = np.hstack(tables)
+    ends = np.cumsum([0, *(table.shape[1] for table in tables)])
+    return sigma, load, energy, [slice(*pair) for pair in pairwise(ends)]
+
+
+def _any_clearance(table: Array) -> float:
+    """The distance that -kappa always keeps, as (1/n) sum sigma^2/|sigma + kappa|^2 <= 1."""
+    return table[0, -1] * np.sqrt(table[1].sum())
+
+
+def _thinned(table: Array, clearance: Callable[[Array], float]) -> Array:
+    """Rows (eigenvalue, load, energy) with each crowded bin moved onto Chebyshev nodes.
+
+    `clearance` says how far -kappa stays from a bin. Over a bin half that wide the sums are smooth,
+    and interpolation keeps about eleven digits. The eigenvalues decrease, before and after.
+    """
+    if table.shape[1] <= 2 * NODES_PER_BIN:
+        return table
+    sigma, weights = table[0], table[1:]
+    top, bottom = sigma[0], sigma[-1]
+    if top - bottom <= 1e-14 * top:
+        return np.append(top, weights.sum(axis=1))[:, None]
+    if top - bottom > 0.5 * min(bottom, clearance(table)):
+        half = np.count_nonzero(sigma > np.sqrt(top) * np.sqrt(bottom))
+        return np.hstack([_thinned(side, clearance) for side in np.hsplit(table, [half])])
+    middle, radius = (top + bottom) / 2, (top - bottom) / 2
+    moments = sum(
+        weights[:, rows] @ chebyshev.chebvander((sigma[rows] - middle) / radius, NODES_PER_BIN - 1)
+        for rows in pieces(len(sigma), NODES_PER_BIN)
+    )
+    return np.vstack([middle + radius * _NODES, moments @ _MOMENTS_TO_WEIGHTS])

@@ -1,0 +1,1 @@
+"""Populations with labels -1 and +1."""

@@ -1,0 +1,107 @@
+"""A target that depends on one direction, and the same problem seen through a set of features."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+from scipy.special import factorial
+
+from fsdlib.components import Count, NonNegative, component
+from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.linalg import EPS
+from fsdlib.errors import InputError
+from fsdlib.problems.base import Draw, Problem
+from fsdlib.problems.correlated import CorrelatedProblem
+from fsdlib.problems.kernel.base import Target
+
+POINTS_AT_ONCE = 2000
+
+
+@component("problem", "single_index")
+class SingleIndexProblem(Problem):
+    """X standard normal in R^d, and f*(x) = sum_l target[l] He_l(x_1)/sqrt(l!)."""
+
+    def __init__(self, d: Count, target: Target, noise_std: NonNegative = 0.0) -> None:
+        self.d, self.target = whole("d", d), finite_array("target", target, ndim=1).copy()
+        self.noise_std = positive("noise_std", noise_std, or_zero=True)
+
+    def __repr__(self) -> str:
+        return f"SingleIndexProblem(d={self.d}, noise_std={self.noise_std:g})"
+
+    def regression(self, X: ArrayLike) -> Array:
+        """f* at each row of X."""
+        series = self.target / np.sqrt(factorial(np.arange(len(self.target))))
+        return np.polynomial.hermite_e.hermeval(finite_array("X", X, ndim=2)[:, 0], series)
+
+    def draw(self, n: int, rng: np.random.Generator) -> Draw:
+        X, noise = rng.standard_normal((n, self.d)), self.noise_std * rng.standard_normal(n)
+        return Draw(X, self.regression(X) + noise, noise)
+
+    def width(self, n: int) -> int:
+        return self.d
+
+    def describe(self) -> xr.Dataset:
+        return dataset(
+            {
+                "noise_std": variable(self.noise_std, "standard deviation of the noise"),
+                "null_risk": variable(np.sum(self.target**2), "risk of the estimate 0"),
+            }
+        )
+
+
+class ConjugateKernelProblem(CorrelatedProblem):
+    """Linear regression on `features(X)`, such as the last hidden layer of a network.
+
+    Sigma, the oracle `beta` and its squared distance `residual` to f* are estimated from `points`
+    fresh draws of the problem, so risks carry a relative error of order 1/sqrt(points).
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        features: Callable[[Array], Array],
+        points: int = 20_000,
+        seed: Any = 0,
+    ) -> None:
+        self.source, self.features = problem, features
+        rng, points = np.random.default_rng(seed), whole("points", points)
+        moments: Any = 0.0
+        noise_energy = 0.0
+        for start in range(0, points, POINTS_AT_ONCE):
+            draw = self.draw(min(POINTS_AT_ONCE, points - start), rng)
+            if draw.noise is None or draw.compressed:
+                raise InputError("problem must know its noise, and have no Bartlett tail")
+            if points < 10 * draw.X.shape[1]:
+                raise InputError(f"points must be at least {10 * draw.X.shape[1]}, ten a feature")
+            joined = np.column_stack([draw.X, draw.y - draw.noise])
+            moments += joined.T @ joined / points
+            noise_energy += float(draw.noise @ draw.noise) / points
+        self.p = len(moments) - 1
+        self.noise_std = getattr(problem, "noise_std", noise_energy**0.5)
+        values, vectors = np.linalg.eigh(moments[:-1, :-1])
+        sigma, vectors = values[::-1], vectors[:, ::-1]
+        real = sigma > 100 * EPS * self.p * sigma[0]
+        if not real.any():
+            raise InputError("features are all 0")
+        self.eigen = sigma * real, vectors
+        self.beta = vectors[:, real] @ (moments[-1, :-1] @ vectors[:, real] / sigma[real])
+        self.residual = max(float(moments[-1, -1] - np.sum(self.root(self.beta) ** 2)), 0.0)
+
+    def __repr__(self) -> str:
+        return f"ConjugateKernelProblem({self.source}, p={self.p})"
+
+    def root(self, vectors: Array) -> Array:
+        sigma, basis = self.eigen
+        return vectors @ basis * np.sqrt(sigma)
+
+    def draw(self, n: int, rng: np.random.Generator) -> Draw:
+        draw = self.source.draw(n, rng)
+        X = finite_array("features", self.features(draw.X), ndim=2)
+        return Draw(X, draw.y, draw.noise, draw.compressed)
+
+    def describe(self) -> xr.Dataset:
+        distance = variable(self.residual, "squared distance from f* to the span of the features")
+        return self.modes.describe().assign(approximation_risk=distance)

@@ -1,0 +1,1 @@
+"""Regression in an RKHS whose eigenfunctions are known."""

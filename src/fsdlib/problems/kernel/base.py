@@ -1,0 +1,158 @@
+"""Regression in an RKHS whose Mercer decomposition is known, so that every risk is exact.
+
+The eigenfunctions come in degrees 0, 1, 2, ..., and those of one degree share an eigenvalue. No
+feature map is ever built: a degree enters through its multiplicity and its reproducing kernel.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike, NDArray
+
+from fsdlib.components import Count, Part, component
+from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.errors import InputError
+from fsdlib.problems.base import Draw, Problem
+from fsdlib.problems.laws import LawLike, NoNoise, as_law
+from fsdlib.problems.modes import Modes
+
+# Entry l is the coefficient of one eigenfunction of degree l, of norm 1 in L2.
+Target = Annotated[ArrayLike, Part("target")]
+CACHE_ENTRIES = 40_000
+
+
+@component("target", "by_degree")
+def listed_target(values: list[float]) -> Array:
+    """The coefficients of degrees 0, 1, 2, ... as listed."""
+    return finite_array("values", values, ndim=1)
+
+
+@component("target", "power_law")
+def decaying_target(decay: float, degrees: Count) -> Array:
+    """The coefficient l^-decay on each degree l from 1 to `degrees`."""
+    return np.append(0.0, np.arange(1.0, whole("degrees", degrees) + 1) ** -decay)
+
+
+@dataclass(frozen=True)
+class DegreeEnergies:
+    """Squared L2 norms, one row for each fit and one column for each of the first degrees.
+
+    `beyond` is the estimate's energy on the other degrees, where the target is 0. `uncertainty`
+    is the size of what rounding and truncation may have added to any of them.
+    """
+
+    estimate: Array
+    error: Array
+    beyond: Array
+    uncertainty: Array
+
+
+class KernelProblem(Problem):
+    """y = f*(X) + noise. A degree of eigenvalue 0 is outside the RKHS; the target may use it."""
+
+    def __init__(
+        self,
+        eigenvalues: Array,
+        multiplicities: Array,
+        truncated_trace: float,
+        target: Target,
+        noise_std: float,
+        noise: LawLike,
+    ) -> None:
+        self.eigenvalues, self.multiplicities = eigenvalues, multiplicities
+        self.truncated_trace = truncated_trace
+        self.target = finite_array("target", target, ndim=1).copy()
+        if len(self.target) > len(eigenvalues):
+            raise InputError(
+                f"target reaches degree {len(self.target) - 1}, and the limit here is "
+                f"{len(eigenvalues) - 1}"
+            )
+        self.noise = as_law("noise", noise)
+        noise_std = positive("noise_std", noise_std, or_zero=True)
+        self.noise_std = 0.0 if isinstance(self.noise, NoNoise) else noise_std
+
+    @abstractmethod
+    def points(self, X: ArrayLike, name: str = "X") -> Array:
+        """X as an array with one point of the domain in each row."""
+
+    @abstractmethod
+    def degree_energies(self, X: Array, dual: Array, degrees: int) -> DegreeEnergies:
+        """Each row of `dual` as a function, resolved on at least this many degrees."""
+
+    @abstractmethod
+    def _draw_points(self, n: int, rng: np.random.Generator) -> Array: ...
+
+    @abstractmethod
+    def _kernel(self, X: Array, Y: Array) -> Array: ...
+
+    @abstractmethod
+    def _regression(self, X: Array) -> Array: ...
+
+    def matrix(self, X: ArrayLike, Y: ArrayLike | None = None) -> Array:
+        """K(x, y) for each row x of X and y of Y, which is X by default."""
+        left = self.points(X)
+        right = left if Y is None else self.points(Y, "Y")
+        K = np.empty((len(left), len(right)))
+        for rows in row_blocks(*K.shape):
+            first = rows.start if Y is None else 0
+            K[rows, first:] = self._kernel(left[rows], right[first:])
+            if Y is None:
+                K[first:, rows] = K[rows, first:].T
+        return K
+
+    def regression(self, X: ArrayLike) -> Array:
+        """f* at each row of X."""
+        return self._regression(self.points(X))
+
+    def draw(self, n: int, rng: np.random.Generator) -> Draw:
+        X = self._draw_points(n, rng)
+        noise = self.noise_std * self.noise(rng, n)
+        return Draw(X, self._regression(X) + noise, noise)
+
+    def width(self, n: int) -> int:
+        return n
+
+    @cached_property
+    def mode_degrees(self) -> NDArray[np.intp]:
+        """The degree of each group of `modes`."""
+        return np.argsort(-self.eigenvalues, kind="stable")[: np.count_nonzero(self.eigenvalues)]
+
+    @cached_property
+    def modes(self) -> Modes:
+        energy = np.pad(self.target**2, (0, len(self.eigenvalues) - len(self.target)))
+        listed = self.mode_degrees
+        return Modes(
+            self.eigenvalues[listed],
+            self.multiplicities[listed],
+            energy[listed],
+            self.noise_std,
+            residual=float(energy[self.eigenvalues == 0].sum()),
+            truncated_trace=self.truncated_trace,
+        )
+
+    def describe(self) -> xr.Dataset:
+        return self.modes.describe()
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Slices of rows whose entries stay in the processor's cache."""
+    size = max(CACHE_ENTRIES // columns, 16)
+    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
+
+
+def check_kernel_problem(problem: Problem) -> None:
+    if not isinstance(problem, KernelProblem):
+        raise InputError(f"problem must be a kernel problem, not a {type(problem).__name__}")
+
+
+def penalty_grid(lam: ArrayLike) -> Array:
+    """Values of lambda in (2.1) as a vector."""
+    grid = np.atleast_1d(finite_array("lam", lam, ndim=(0, 1)))
+    if (grid < 0).any():
+        raise InputError(f"lam must be at least 0, got {grid.min()}")
+    return grid

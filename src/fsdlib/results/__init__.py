@@ -1,0 +1,1 @@
+"""Statistics of an experiment's results, and the checks on them."""

@@ -1,0 +1,115 @@
+"""The constraint matrix A, free of units and never copied unless a solver asks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsdlib.core.arrays import Array, finite_array
+from fsdlib.errors import InputError
+
+Matrix = NDArray[Any]  # of float32 or float64
+Indices = NDArray[np.intp]
+EPS = float(np.finfo(float).eps)
+# With fewer rows than this, exact float64 steps cost less than iterating in float32.
+LARGE = 64
+
+
+@dataclass(frozen=True)
+class Design:
+    """A = diag(scales) X."""
+
+    X: Array
+    scales: Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.X.shape
+
+    def times(self, coef: Array) -> Array:
+        """A coef."""
+        return self.scales * (self.X @ coef)
+
+    def combine(self, dual: Array) -> Array:
+        """A' dual."""
+        return (self.scales * dual) @ self.X
+
+    def rows(self, kept: Indices) -> "Design":
+        return self if len(kept) == self.shape[0] else Design(self.X[kept], self.scales[kept])
+
+    def columns(self, kept: Indices) -> "Design":
+        """The columns at these positions, which are in increasing order."""
+        return self if len(kept) == self.shape[1] else Design(self.X[:, kept], self.scales)
+
+    def take(self, kept: Indices) -> Array:
+        """A new array that holds these columns of A."""
+        columns = self.X.take(kept, axis=1) if self.X.flags.c_contiguous else self.X[:, kept]
+        columns *= self.scales[:, None]
+        return columns
+
+    def matrix(self, precision: type = np.float64) -> Matrix:
+        """A new array that holds A, row by row."""
+        A: Matrix = self.X.astype(precision, order="C")
+        A *= self.scales.astype(precision)[:, None]
+        return A
+
+    def gram(self, precision: type) -> Matrix:
+        """A A'."""
+        X: Matrix = self.X.astype(precision, copy=False)
+        gram, scales = X @ X.T, self.scales.astype(X.dtype)
+        gram *= scales
+        gram *= scales[:, None]
+        return gram
+
+    def rounding(self) -> "Design":
+        """A matrix that takes |v| to the size of the rounding errors in a product of A and v."""
+        return Design(np.abs(self.X), 4 * EPS * np.abs(self.scales))
+
+
+class Constraints:
+    """The rows of X, each times its sign, and their right-hand side, in the solvers' units.
+
+    Row i is divided by `lengths[i]`, which gives it length 1. The right-hand side is divided by
+    the same and by `unit`, which makes its largest entry 1 in size.
+    """
+
+    def __init__(self, X: Array, target: Array, signs: Array | float = 1.0, name: str = "X"):
+        X = X if X.flags.forc else np.ascontiguousarray(X)
+        with np.errstate(all="ignore"):
+            squares, peaks = _row_squares(X), np.ones(len(X))
+            # Within this range X is finite, and its Gram matrix fits in a float32.
+            if not 1e-24 < squares.min() <= squares.max() < 1e24:
+                peaks = np.abs(finite_array(name, X)).max(axis=1)
+                peaks[peaks == 0] = peaks.max() or 1
+                X = X / peaks[:, None]
+                squares = np.maximum(_row_squares(X), 1)
+            self.A = Design(X, signs / np.sqrt(squares))
+            self.lengths = peaks * np.sqrt(squares)
+            self.unit = float(np.abs(target / self.lengths).max())
+        if target.any() and not 1e-305 < self.unit < 1e305:
+            raise InputError(f"the coefficients would not fit in a float64; rescale {name}")
+        self.target = target / self.lengths / (self.unit or 1)
+        # These weights take a vector over the rows back to the caller's proportions.
+        self.shares = self.lengths / self.lengths.max()
+
+
+def _row_squares(X: Array) -> Array:
+    return np.vecdot(X, X) if X.flags.c_contiguous else np.einsum("ij,ij->i", X, X)
+
+
+def column_squares(matrix: Matrix) -> Array:
+    return np.einsum("ij,ij->j", matrix, matrix).astype(float, copy=False)
+
+
+def column_lengths(matrix: Matrix) -> Array:
+    """Lengths to divide the columns by: 1 for a column of zeros."""
+    squares = column_squares(matrix)
+    return np.sqrt(np.where(squares > 0, squares, 1))
+
+
+def largest(scores: Array, count: int) -> Indices:
+    """Where the `count` largest scores are, in increasing order of position."""
+    if count >= len(scores):
+        return np.arange(len(scores))
+    return np.sort(np.argpartition(scores, -count)[-count:])

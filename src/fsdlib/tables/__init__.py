@@ -1,0 +1,1 @@
+"""Reading a user's table or list of eigenvalues, as people save them."""

@@ -1,0 +1,125 @@
+"""Choosing a reader, and the checks that any use of the cells needs."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from fsdlib.errors import InputError
+from fsdlib.tables.arrays import read_netcdf, read_numpy
+from fsdlib.tables.cells import Cells, Layout, listed, plain, shown
+from fsdlib.tables.numbers import is_number
+from fsdlib.tables.text import Wanted, read_text, read_workbook
+
+READERS = {
+    ".xlsx": read_workbook,
+    ".xlsm": read_workbook,
+    ".npz": read_numpy,
+    ".npy": read_numpy,
+    ".nc": read_netcdf,
+    ".nc4": read_netcdf,
+    ".netcdf": read_netcdf,
+}
+UNREAD = (".xls", ".ods", ".parquet", ".feather", ".json", ".gz", ".zip", ".pkl", ".mat", ".h5")
+_INDEX_NAME = re.compile(
+    r"(|unnamed:\d+(\.\d+)?|index|idx|level0|#|n[or]\.?|row(names?|no|number)?)"
+)
+_ID_NAME = re.compile(r"(row|sample|record|obs)?id")
+
+
+@contextmanager
+def about(path: Path) -> Iterator[None]:
+    """Put the file's name before any complaint about it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_cells(path: Path, layout: Layout, wanted: Wanted) -> Cells:
+    suffix = path.suffix.lower()
+    if suffix in UNREAD:
+        raise InputError(f"{suffix} is not read; save the table as CSV, TSV, xlsx, npz or netCDF")
+    try:
+        return READERS.get(suffix, read_text)(path, layout, wanted)
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, EOFError, SyntaxError, zipfile.BadZipFile) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def columns_in_use(cells: Cells, drop: Sequence[str], keep: Sequence[int]) -> list[int]:
+    """All but the empty columns, those to drop, and those that only label the rows."""
+    dropped = {column for name in drop for column in _named(cells, name)}
+    filled = cells.filled().any(axis=0)
+    empty = [cells.names[i] for i in np.flatnonzero(~filled) if cells.names[i] and i not in dropped]
+    if empty:
+        cells.notes.append(f"Left out as empty: {listed(empty)}.")
+    columns = [i for i in np.flatnonzero(filled).tolist() if i not in dropped]
+    if not any(cells.names):
+        return columns
+    first = int(filled.argmax())
+    index = [i for i in columns if i not in keep and _is_index(cells, i, i == first)]
+    if index:
+        cells.notes.append(f"Left out as an index: {listed([cells.label(i) for i in index])}.")
+    return [i for i in columns if i not in index]
+
+
+def _named(cells: Cells, name: str) -> list[int]:
+    """The columns of one name, of a whole stored array, or of names joined by commas."""
+    if name not in cells.names:
+        if block := [i for i, given in enumerate(cells.names) if given.startswith(f"{name}[")]:
+            return block
+        if "," in name and plain(name) not in map(plain, cells.names):
+            return [column for part in name.split(",") for column in _named(cells, part.strip())]
+    return cells.find(name, "--drop")
+
+
+def _is_index(cells: Cells, column: int, first: bool) -> bool:
+    name = plain(cells.names[column])
+    if not name or name.startswith("unnamed:"):
+        return first or name.startswith("unnamed:0")
+    if not (_INDEX_NAME.fullmatch(name) or _ID_NAME.fullmatch(name)):
+        return False
+    if column in cells.text:
+        return True
+    values = cells.values[:, column]
+    return len(np.unique(values)) == len(values) and bool(np.all(values == np.floor(values)))
+
+
+def require_numbers(cells: Cells, columns: Sequence[int], remedy: str) -> None:
+    """Refuse text. `remedy` is for a column full of it, and {} stands for the column's name."""
+    text_columns = [column for column in columns if column in cells.text]
+    if not text_columns:
+        return
+    column, others = text_columns[0], [cells.label(i) for i in text_columns[1:]]
+    text = cells.text[column]
+    row = int(np.flatnonzero(text != "")[0])
+    if is_number(text[row]):
+        remedy = "write all numbers with one decimal mark, and name it with --decimal"
+    elif not np.isnan(cells.values[:, column]).all():
+        remedy = f"correct it, or give --skip-row {cells.rows[row]}, or else --drop {{}}"
+    raise InputError(
+        f"{cells.place(row, column)} holds the text '{shown(text[row])}'; "
+        + remedy.replace("{}", f"'{cells.label(column)}'")
+        + (f". There is also text in {listed(others)}" if others else "")
+    )
+
+
+def incomplete_rows(cells: Cells, columns: Sequence[int], remedy: str | None) -> np.ndarray:
+    """The rows in which a cell is missing or infinite. With a `remedy` to name, any is refused."""
+    lacking = (~cells.filled() | np.isinf(cells.values))[:, columns]
+    rows = lacking.sum(axis=1) > 0
+    if remedy and rows.any():
+        row = int(rows.argmax())
+        column = columns[int(lacking[row].argmax())]
+        raise InputError(
+            f"{cells.place(row, column)} is "
+            f"{'infinite' if np.isinf(cells.values[row, column]) else 'missing'} "
+            f"({rows.sum():,} of {len(rows):,} rows lack a value); "
+            + remedy.replace("{row}", str(cells.rows[row]))
+        )
+    return rows
