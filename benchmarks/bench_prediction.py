@@ -7,13 +7,12 @@ from harness import Row, cpu_seconds, peak_mb, race
 
 import fsdlib as fsd
 from fsdlib.bounds.chinot_lerasle import l2_interpolator_bounds
-from fsdlib.bounds.pcr import pcr_rate
 from fsdlib.bounds.saturation import plateau_saturation, sobolev_saturation
+from fsdlib.bounds.spectral import pcr_rate
 from fsdlib.decomposition.spectral_risk import spectral_risk
 from fsdlib.estimators.corrupted import corrupted_interpolant
 from fsdlib.filters import FILTERS
-from fsdlib.prediction import optimal as questions
-from fsdlib.prediction.double_descent import isotropic_risk
+from fsdlib.prediction.overfitting import isotropic_risk
 from fsdlib.prediction.risk import predict_risk
 from fsdlib.problems import spectra
 
@@ -96,14 +95,14 @@ def rows():
         yield race(f"gradient_flow, p = 10,000, {name}", middling, partial(curve, **options))
 
     asked = {
-        "best_t, ridge": partial(questions.best_t, n=N),
-        "best_t, gradient_flow": partial(questions.best_t, n=N, filter="gradient_flow"),
-        "best_t, pcr": partial(questions.best_t, n=N, filter="pcr"),
-        "sample_size_for, ridge": partial(questions.sample_size_for, risk=1e-3),
-        "compare_filters": partial(questions.compare_filters, n=N),
-        "balance_dimension": partial(questions.balance_dimension, n=N),
-        "overfitting_trend": partial(questions.overfitting_trend, n=N),
-        "effective_ranks": partial(questions.effective_ranks, n=N),
+        "best_t, ridge": partial(fsd.best_t, n=N),
+        "best_t, gradient_flow": partial(fsd.best_t, n=N, filter="gradient_flow"),
+        "best_t, pcr": partial(fsd.best_t, n=N, filter="pcr"),
+        "sample_size_for, ridge": partial(fsd.sample_size_for, risk=1e-3),
+        "compare_filters": partial(fsd.compare_filters, n=N),
+        "balance_dimension": partial(fsd.balance_dimension, n=N),
+        "overfitting_trend": partial(fsd.overfitting_trend, n=N),
+        "effective_ranks": partial(fsd.effective_ranks, n=N),
         "pcr_rate, 50 t": partial(pcr_rate, n=N, t=T),
         "l2_interpolator_bounds, 50 norms": partial(l2_interpolator_bounds, n=N, noise_norm=T),
     }

@@ -7,11 +7,16 @@ from .bounds.interpolants import interpolant_rate as interpolant_rate
 from .bounds.kernel import kernel_ridge_rate as kernel_ridge_rate
 from .bounds.lasso import lasso_lower_bound as lasso_lower_bound
 from .bounds.max_margin import max_margin_rate as max_margin_rate
-from .bounds.pcr import pcr_rate as pcr_rate
+from .bounds.ranks import balance_dimension as balance_dimension
+from .bounds.ranks import effective_ranks as effective_ranks
 from .bounds.saturation import plateau_saturation as plateau_saturation
 from .bounds.saturation import sobolev_saturation as sobolev_saturation
+from .bounds.spectral import pcr_rate as pcr_rate
 from .bounds.spectral import spectral_rate as spectral_rate
 from .bounds.triple_norm import triple_norm as triple_norm
+from .core.fits import Fit as Fit
+from .core.fits import PenalizedFit as PenalizedFit
+from .core.fits import Solution as Solution
 from .decomposition.classification import decompose_classifier as decompose_classifier
 from .decomposition.classification import squared_hinge_oracle as squared_hinge_oracle
 from .decomposition.feature_learning import feature_learning as feature_learning
@@ -60,13 +65,11 @@ from .learners.api import SpectralRegressor as SpectralRegressor
 from .learners.api import SpectralRegressorCV as SpectralRegressorCV
 from .pipeline.store.layout import SNAKEFILE as SNAKEFILE
 from .pipeline.store.results import open_results as open_results
-from .prediction.double_descent import isotropic_risk as isotropic_risk
-from .prediction.optimal import balance_dimension as balance_dimension
 from .prediction.optimal import best_t as best_t
 from .prediction.optimal import compare_filters as compare_filters
-from .prediction.optimal import effective_ranks as effective_ranks
-from .prediction.optimal import overfitting_trend as overfitting_trend
 from .prediction.optimal import sample_size_for as sample_size_for
+from .prediction.overfitting import isotropic_risk as isotropic_risk
+from .prediction.overfitting import overfitting_trend as overfitting_trend
 from .prediction.risk import predict_risk as predict_risk
 from .problems.base import Draw as Draw
 from .problems.base import Problem as Problem
@@ -84,7 +87,5 @@ from .problems.kernel.kernels import PolynomialKernel as PolynomialKernel
 from .problems.latent import LatentFactorProblem as LatentFactorProblem
 from .problems.linear import LinearProblem as LinearProblem
 from .problems.spectra import Spectrum as Spectrum
-from .solvers.certificate import Solution as Solution
-from .solvers.penalized import PenalizedFit as PenalizedFit
 
 __version__: str

@@ -17,9 +17,9 @@ from fsdlib.figures.reports.page import Picture
 from fsdlib.learners.api import MaxMarginClassifier, SpectralRegressor
 from fsdlib.learners.cross_validation import shuffled_splits
 from fsdlib.learners.similarity import Similarity
-from fsdlib.learners.training import Model, Training
+from fsdlib.learners.training import Preprocessing, Training
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.pool import Pool
+from fsdlib.problems.table import Pool
 from fsdlib.tables.table import Table
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -47,7 +47,7 @@ def sample(n, p, noise=0.5):
 
 def study(X, y, model=None, filters=("ridge",), classes=None):
     table = Table(X, y, [f"x{j}" for j in range(X.shape[1])], "y", classes, [])
-    return study_table(table, model or Model(), filters, 5, 0)
+    return study_table(table, model or Preprocessing(), filters, 5, 0)
 
 
 def test_the_example_table_against_refitting(tmp_path):
@@ -109,7 +109,7 @@ def test_constant_and_repeated_columns_are_harmless(shape):
 def test_a_kernel_finds_what_no_line_can():
     X = sample(100, 2)[0]
     y = np.cos(2 * X[:, 0])
-    linear, curved = study(X, y), study(X, y, Model(kernel=Similarity("rbf")))
+    linear, curved = study(X, y), study(X, y, Preprocessing(kernel=Similarity("rbf")))
     assert curved["best_cv_risk"] < linear["best_cv_risk"] / 10
 
 
@@ -121,7 +121,7 @@ def test_two_classes_get_the_margin_classifier(p, scale):
 
     X, y = sample(60, p, noise=1)
     y = 3.0 + (y > 0.5)
-    result = study(X, y, Model(scale=scale), classes=("3", "4"))
+    result = study(X, y, Preprocessing(scale=scale), classes=("3", "4"))
     assert result["separable"] == (p > 60)
     regression = SpectralRegressor(t=result["best_t"].item(), scale=scale)
     margin = make_pipeline(StandardScaler(with_std=scale), MaxMarginClassifier())
@@ -132,7 +132,7 @@ def test_two_classes_get_the_margin_classifier(p, scale):
 
 def test_learning_curves_of_a_gaussian_table_follow_the_prediction():
     X, y = sample(500, 30)
-    whole = Training(X, y[:, None], Model())
+    whole = Training(X, y[:, None], Preprocessing())
     pool = Pool(whole.directions, whole.factors.eigenvalues, y)
     curves = learning_curves(pool, np.array([3, 10, 30, 100, np.inf]), 0)
     first = curves.isel(n=0, replicate=0)

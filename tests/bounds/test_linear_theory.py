@@ -9,11 +9,11 @@ from references import SPECTRAL
 
 import fsdlib as fsd
 from fsdlib.bounds.chinot_lerasle import l2_interpolator_bounds
-from fsdlib.bounds.pcr import pcr_rate
 from fsdlib.bounds.saturation import plateau_saturation, sobolev_saturation
+from fsdlib.bounds.spectral import pcr_rate
 from fsdlib.errors import InputError
 from fsdlib.estimators.corrupted import corrupted_interpolant
-from fsdlib.prediction.double_descent import isotropic_risk
+from fsdlib.prediction.overfitting import isotropic_risk
 from fsdlib.problems import signals, spectra
 
 

@@ -5,8 +5,7 @@ from scipy.integrate import quad
 
 import fsdlib as fsd
 from fsdlib.bounds.contour import cauchy_integral, contour_outline, thesis_contour
-from fsdlib.geometry.gram import gram_spectrum
-from fsdlib.geometry.gram_plateau import gram_plateau
+from fsdlib.geometry.gram import gram_plateau, gram_spectrum
 
 TERMS = ["bias_J", "variance_J", "bias_Jc", "variance_Jc", "rate"]
 

@@ -8,8 +8,7 @@ import pytest
 from fsdlib.decomposition.kernel import kernel_decompose, kernel_dimension
 from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.estimators.kernel import kernel_path
-from fsdlib.estimators.kernel_fits import kernel_ridge
+from fsdlib.estimators.kernel import kernel_path, kernel_ridge
 from fsdlib.prediction.risk import predict_risk
 from fsdlib.problems.kernel.circle import SobolevProblem
 from fsdlib.problems.kernel.inner_product import InnerProductProblem

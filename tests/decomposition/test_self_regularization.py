@@ -15,9 +15,8 @@ from fsdlib.decomposition.self_regularization.margin import map_b, margin_surrog
 from fsdlib.decomposition.self_regularization.ridge import ridge_surrogate
 from fsdlib.decomposition.spread import free_spread
 from fsdlib.errors import InfeasibleError, InputError
-from fsdlib.estimators.antithetic import min_norm_antithetic
 from fsdlib.estimators.max_margin import max_margin
-from fsdlib.estimators.min_norm import min_norm_interpolant
+from fsdlib.estimators.min_norm import min_norm_antithetic, min_norm_interpolant
 from fsdlib.problems.classification.models import GaussianMixture
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.spectra import Spectrum

@@ -149,7 +149,7 @@ def test_zero_data_gives_zero(sample):
         (lambda X, y: sqrt_lasso(X, y[1:], 1), "30 rows but y has 29"),
         (lambda X, y: lasso(X * np.nan, y, 1), "X must be finite"),
         (lambda X, y: lq_m_estimator(X, y, 0.5, 1), "q must be at least 1"),
-        (lambda X, y: squared_hinge_svm(X, y > 0, 1), r"y must be -1 or \+1"),
+        (lambda X, y: squared_hinge_svm(X, y > 0, 1), r"y must hold only -1 and \+1"),
     ],
 )
 def test_bad_input_is_named(sample, call, message):

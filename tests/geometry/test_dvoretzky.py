@@ -9,11 +9,17 @@ from hypothesis import strategies as st
 from references import INTERPOLANTS
 
 from fsdlib.errors import InputError
-from fsdlib.geometry.calibrated import plateau_of_width, whitened
 from fsdlib.geometry.distortion import covariance_geometry, embedding_distortion
 from fsdlib.geometry.isomorphy import design_isomorphy
-from fsdlib.geometry.width import diameter, dvoretzky_dimension, gaussian_width, width_bounds
+from fsdlib.geometry.width import (
+    diameter,
+    dvoretzky_dimension,
+    gaussian_width,
+    plateau_of_width,
+    width_bounds,
+)
 from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.signals import whitened
 from fsdlib.problems.spectra import Spectrum
 from fsdlib.problems.subspace import blocks
 

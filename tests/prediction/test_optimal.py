@@ -5,17 +5,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import fsdlib as fsd
+from fsdlib.bounds.ranks import balance_dimension, effective_ranks
 from fsdlib.core.search import least_size
 from fsdlib.errors import InputError
 from fsdlib.filters import FILTERS
-from fsdlib.prediction.optimal import (
-    balance_dimension,
-    best_t,
-    compare_filters,
-    effective_ranks,
-    overfitting_trend,
-    sample_size_for,
-)
+from fsdlib.prediction.optimal import best_t, compare_filters, sample_size_for
+from fsdlib.prediction.overfitting import overfitting_trend
 from fsdlib.prediction.risk import predict_risk
 from fsdlib.problems import signals, spectra
 

@@ -9,7 +9,7 @@ from studies import BRIEF, Study
 from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import spectral_path
-from fsdlib.problems.table import dataset
+from fsdlib.problems.table import table_problem as dataset
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 import xarray as xr
 
 from fsdlib.decomposition import subspaces
-from fsdlib.decomposition.factors import factor_subspace
 from fsdlib.decomposition.regression import best_split, decompose
+from fsdlib.decomposition.subspaces import factor_subspace
 from fsdlib.errors import InputError
 from fsdlib.problems.latent import LatentFactorProblem, latent_factor
 from fsdlib.problems.linear import LinearProblem

@@ -23,7 +23,7 @@ def test_signals():
     beta = signals.source(3)(spectrum)
     np.testing.assert_allclose((sigma ** ((1 - 3) / 2) * beta) ** 2, 1 / j)
     np.testing.assert_allclose(signals.flat(4, norm=1)(spectrum), [0.5] * 4)
-    np.testing.assert_allclose(signals.modes([3], energy=4)(spectrum), [0, 0, 6])
+    np.testing.assert_allclose(signals.on_coordinates([3], energy=4)(spectrum), [0, 0, 6])
     assert sorted(np.abs(signals.sparse(3, 2.0)(spectrum)))[-4:] == [0, 2, 2, 2]
 
 

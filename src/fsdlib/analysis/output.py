@@ -17,7 +17,6 @@ from fsdlib.pipeline.store.artifacts import write_artifact
 
 Item = TypeVar("Item")
 REPORT, RESULT, SUMMARY = "report.html", "result.nc", "summary.json"
-_METHODS = {"pcr": "PCR", "nesterov": "Nesterov", "nu_method": "nu-method"}
 
 
 def track(items: Sequence[Item], description: str) -> Iterable[Item]:
@@ -25,20 +24,6 @@ def track(items: Sequence[Item], description: str) -> Iterable[Item]:
     console = Console(stderr=True)
     hidden = not console.is_terminal
     return progress.track(items, description, console=console, transient=True, disable=hidden)
-
-
-def method_name(filter: Any) -> str:
-    return _METHODS.get(str(filter)) or str(filter).replace("_", " ")
-
-
-def figure(value: Any, digits: int = 3) -> str:
-    """A number to a few significant digits."""
-    number = float(f"{float(value):.{digits}g}")
-    return f"{number:,.0f}" if 100 <= abs(number) < 1e7 else f"{number:.{digits}g}"
-
-
-def joined(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def check_folder(out: Path, source: Path, overwrite: bool, extra: Sequence[str] = ()) -> None:

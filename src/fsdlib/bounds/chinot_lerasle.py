@@ -8,7 +8,7 @@ from bisect import bisect_left
 import numpy as np
 import xarray as xr
 
-from fsdlib.bounds.ranks import flat_tail_start, tail_trace
+from fsdlib.bounds.ranks import flat_tail_start
 from fsdlib.components import GridFromZero, Positive, component
 from fsdlib.core.arrays import Array, finite_array, positive, whole
 from fsdlib.core.labelled import dataset, variable
@@ -47,7 +47,7 @@ def l2_interpolator_bounds(
     beta, cn = np.linalg.norm(problem.leading_signal), np.ceil(eta * n / 2)
 
     k_star = flat_tail_start(modes, n, c0) + 1
-    r_kstar, r_cn = tail_trace(modes, [k_star - 1, cn - 1])
+    r_kstar, r_cn = modes.tail_trace([k_star - 1, cn - 1])
     r_star = _r_star(modes, eta * n)
     if k_star < np.inf:
         k_bar: float = _k_bar(modes, int(k_star), gamma / 2 * r_kstar)
@@ -97,7 +97,7 @@ def _r_star(modes: Modes, budget: float) -> float:
     if modes.count_above(0) <= budget:
         return 0.0
     k = modes.edges[modes.edges < budget]
-    return float(np.sqrt(np.min(tail_trace(modes, k) / (budget - k))))
+    return float(np.sqrt(np.min(modes.tail_trace(k) / (budget - k))))
 
 
 def _r_bar(modes: Modes, rho: float, budget: float) -> float:
@@ -106,11 +106,11 @@ def _r_bar(modes: Modes, rho: float, budget: float) -> float:
     if rho**2 * modes.trace <= budget:
         return np.inf
     k: Array = modes.edges[1:]
-    return float(np.sqrt(np.max((budget - rho**2 * tail_trace(modes, k)) / k)))
+    return float(np.sqrt(np.max((budget - rho**2 * modes.tail_trace(k)) / k)))
 
 
 def _k_bar(modes: Modes, k_star: int, left: float) -> int:
-    beyond, later = tail_trace(modes, modes.edges), range(k_star, int(modes.p) + 1)
+    beyond, later = modes.tail_trace(modes.edges), range(k_star, int(modes.p) + 1)
     return k_star + bisect_left(
         later, True, key=lambda k: float(np.interp(k - 1, modes.edges, beyond)) <= left
     )

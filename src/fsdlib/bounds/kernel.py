@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.components import Count, GridFromZero, Positive, component
-from fsdlib.core.arrays import Array, positive, whole
+from fsdlib.core.arrays import Array, chunks, positive, whole
 from fsdlib.core.labelled import variable
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Problem
@@ -75,9 +75,8 @@ def kernel_ridge_rate(
     candidates = _candidates(modes, largest) if k is None else np.array([float(k)])
 
     pieces = []
-    for some in np.array_split(
-        grid, min(len(grid), 1 + len(grid) * len(candidates) // TABLE_ENTRIES)
-    ):
+    for rows in chunks(len(grid), len(candidates), TABLE_ENTRIES):
+        some = grid[rows]
         table = _table(modes, n, some[:, None], candidates, large_k, **constants)
         holds = (table["margin_dm"] >= 1) & (table["margin_rip"] >= 1) & (table["margin_top"] > 1)
         best = np.arange(len(some)), np.where(holds, table["rate"], np.inf).argmin(axis=1)

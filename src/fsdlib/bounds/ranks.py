@@ -1,21 +1,22 @@
-"""Effective ranks of the tails of a spectrum."""
+"""What the tails of a spectrum hold: effective ranks, and the balance dimension."""
+
+from bisect import bisect_left
 
 import numpy as np
-from numpy.typing import ArrayLike
+import xarray as xr
 
-from fsdlib.core.arrays import Array
+from fsdlib.components import Count, Fraction, Index, Positive, component
+from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.errors import InputError
+from fsdlib.problems.base import Problem
 from fsdlib.problems.modes import Modes
-
-
-def tail_trace(modes: Modes, k: ArrayLike) -> Array:
-    """The sum of sigma_j over j > k, unlisted ones included."""
-    return modes.tail_sum(modes.multiplicity * modes.variance, k) + modes.truncated_trace
 
 
 def flat_tail_start(modes: Modes, n: int, c0: float) -> float:
     """The least k with sum_{j>k} sigma_j >= c0 n sigma_{k+1} > 0, or inf if there is none."""
     starts = modes.edges[:-1]  # the ratio falls along a group, so only its start can be first
-    flat = (tail_trace(modes, starts) >= c0 * n * modes.variance) & (modes.variance > 0)
+    flat = (modes.tail_trace(starts) >= c0 * n * modes.variance) & (modes.variance > 0)
     return float(starts[np.argmax(flat)]) if flat.any() else np.inf
 
 
@@ -34,3 +35,65 @@ def tail_ranks(modes: Modes, k: Array) -> tuple[Array, Array]:
             rank = count @ relative + modes.truncated_trace / top
             ranks[:, index] = rank, rank**2 / (count @ relative**2)
     return ranks[0], ranks[1]
+
+
+@component("bounds")
+def balance_dimension(problem: Problem, n: int, alpha: Fraction = 0.25) -> xr.Dataset:
+    """The least k >= 1 that leaves out less signal than the noise it takes in (Definition 15).
+
+    No spectral method has a rate much below the root of `floor`, which is noise^2 k/n. Alignment
+    is `efficient` if k <= alpha n.
+    """
+    modes, n = problem.modes, whole("n", n)
+    if not positive("alpha", alpha) < 1:
+        raise InputError(f"alpha must lie between 0 and 1, got {alpha}")
+    price = modes.noise_std**2 / n
+    beyond = modes.tail_sum(modes.energy, modes.edges)
+    k = 1 + bisect_left(
+        range(1, int(modes.p)),
+        True,
+        key=lambda k: float(np.interp(k, modes.edges, beyond)) <= price * k,
+    )
+    return dataset(
+        {
+            "k": variable(k, "balance dimension"),
+            "efficient": variable(k <= alpha * n, "whether k <= alpha n"),
+            "floor": variable(price * k, "noise variance times k/n"),
+            "free_signal": variable(modes.tail_sum(modes.energy, k), "signal energy beyond k"),
+        }
+    )
+
+
+@component("bounds")
+def effective_ranks(
+    problem: Problem,
+    n: Count | None = None,
+    k: Index | list[Index] | None = None,
+    c0: Positive = 2.0,
+) -> xr.Dataset:
+    """The ranks r_k = Tr Sigma_Jc/sigma_{k+1} and R_k = (Tr Sigma_Jc)^2/Tr Sigma_Jc^2, along `cut`.
+
+    V_J holds the top k directions; by default k is 0, 1, 2, 4 and so on. With `n`, `k_star` is the
+    least k with r_k >= c0 n (inf if none), and overfitting is benign when `benign_index`, which is
+    k_star/n + n/R_k_star, is small.
+    """
+    modes = problem.modes
+    doubling = np.append(0, 2.0 ** np.arange(np.ceil(np.log2(modes.p))))
+    cuts = doubling if k is None else np.atleast_1d(finite_array("k", k, ndim=(0, 1)))
+    cuts = np.array([whole("k", cut, least=0) for cut in cuts])
+    small, large = tail_ranks(modes, cuts)
+    ranks = {
+        "r_k": variable(small, "trace of the tail over its top eigenvalue", "cut"),
+        "R_k": variable(large, "squared trace of the tail over the trace of its square", "cut"),
+    }
+    if n is not None:
+        n = whole("n", n)
+        k_star = flat_tail_start(modes, n, positive("c0", c0))
+        index = (
+            k_star / n + n / tail_ranks(modes, np.array([k_star]))[1][0]
+            if k_star < np.inf
+            else np.inf
+        )
+        ranks["k_star"] = variable(k_star, "least k with r_k >= c0 n")
+        ranks["benign_index"] = variable(index, "k_star/n + n/R_k at k_star")
+    return dataset(ranks, cut=cuts)

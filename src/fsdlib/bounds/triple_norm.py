@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from fsdlib.core.arrays import Array, finite_array, positive
 from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.solvers.penalized import solve_conic
+from fsdlib.solvers.conic import solve_conic
 
 
 def triple_norm(

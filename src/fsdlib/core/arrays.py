@@ -1,5 +1,6 @@
 """Conversion of arguments to arrays, with errors that name the argument."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from fsdlib.errors import InputError
 MAX_DIMENSION = 2**53
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+# A table this large stays in the processor's cache.
+CACHE_ENTRIES = 40_000
 
 
 def real_array(name: str, values: ArrayLike, ndim: int | tuple[int, ...] | None = None) -> Array:
@@ -67,3 +71,28 @@ def tuning_grid(t: ArrayLike) -> Array:
     if not (grid > 0).all():
         raise InputError(f"t must be positive (inf is allowed), got {grid[~(grid > 0)][0]}")
     return grid
+
+
+def ratio(top: Array | float, bottom: Array | float) -> Array:
+    """A ratio in which equal things, 0 and inf included, give 1."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(top == bottom, 1.0, np.divide(top, bottom))
+
+
+def chunks(
+    rows: int, columns: int, entries: int = CACHE_ENTRIES, least: int = 1
+) -> Iterator[slice]:
+    """Slices of a table's rows with about `entries` entries each, or else `least` rows."""
+    size = max(entries // max(columns, 1), least)
+    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
+
+
+def signs(y: Array) -> Array:
+    if (np.abs(y) != 1).any():
+        raise InputError(f"y must hold only -1 and +1, but has {y[np.abs(y) != 1][0]:g}")
+    return y
+
+
+def checked_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    X = finite_array("X", X, ndim=2)
+    return X, labels_for(X, y)

@@ -5,16 +5,17 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge
 from numpy.typing import ArrayLike, NDArray
+from scipy.linalg.blas import dnrm2
 
-from fsdlib.core.arrays import Array, finite_array
+from fsdlib.core.arrays import Array, finite_array, real_array
 from fsdlib.errors import InputError
 
 Exponent = Annotated[float, Ge(1)]
 
 
-def exponent(q: Any) -> float:
-    q = float(finite_array("q", q, ndim=0))
-    if q < 1:
+def exponent(q: Any, *, or_inf: bool = False) -> float:
+    q = float((real_array if or_inf else finite_array)("q", q, ndim=0))
+    if not q >= 1:
         raise InputError(f"q must be at least 1, got {q:g}")
     return q
 
@@ -28,23 +29,29 @@ def conjugate(q: float) -> float:
     return np.inf if q == 1 else 1 + 1 / (q - 1)
 
 
-def lq_norm(values: Array, q: float, counts: NDArray | float = 1.0) -> Any:
+def power(sizes: Array, exponent: float) -> Array:
+    """sizes ** exponent for sizes up to 1, kept above 1e-100 because underflow is slow."""
+    return (sizes if exponent <= 2 else np.maximum(sizes, 1e-100 ** (1 / exponent))) ** exponent
+
+
+def lq_norm(values: Array, q: float = 2, counts: NDArray | None = None) -> Any:
     """The l_q norm along the last axis, with entry j repeated `counts[j]` times."""
+    if q == 2 and counts is None and values.ndim == 1 and values.size:
+        return np.float64(dnrm2(values))
     sizes = np.abs(values)
     top = sizes.max(axis=-1, initial=0)
-    if q == np.inf:
+    if q > 1e15:
         return top
-    shares = sizes / np.where(top > 0, top, 1)[..., None]
-    return top * np.sum(counts * shares**q, axis=-1) ** (1 / q)
+    powers = power(sizes / (top + (top == 0))[..., None], q)
+    return top * (powers.sum(axis=-1) if counts is None else powers @ counts) ** (1 / q)
 
 
 def norm_and_gradient(values: Array, q: float) -> tuple[Any, Array]:
     """The l_q norm along the last axis for finite q, and the unit vector of l_q' attaining it."""
     sizes = np.abs(values)
-    top = np.maximum(sizes.max(axis=-1, keepdims=True), 1e-300)
-    sizes /= top
-    # Powers below 1e-30 add nothing, and are slow once they underflow.
-    powers = (np.maximum(sizes, 1e-30 ** (1 / (q - 1))) if q > 8 else sizes) ** (q - 1)
-    total = np.maximum(np.vecdot(powers, sizes)[..., None], 1e-300)
-    powers *= total ** (1 / q - 1)
-    return (top * total ** (1 / q))[..., 0], np.copysign(powers, values, out=powers)
+    top = sizes.max(axis=-1, initial=1e-300)
+    sizes /= top[..., None]
+    powers = power(sizes, q - 1)
+    total = np.vecdot(powers, sizes) + 1e-300
+    powers *= (total ** (1 / q - 1))[..., None]
+    return top * total ** (1 / q), np.copysign(powers, values, out=powers)

@@ -12,8 +12,8 @@ from fsdlib.core.arrays import Array, finite_array, positive, real_array, tuning
 from fsdlib.core.labelled import variable
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Problem
-from fsdlib.problems.correlated import CorrelatedProblem
 from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.linear_model import CorrelatedProblem
 
 Parts = dict[str, Any]
 Splittable = LinearProblem | CorrelatedProblem

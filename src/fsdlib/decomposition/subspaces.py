@@ -8,8 +8,10 @@ import xarray as xr
 from fsdlib.components import Count, Index, NonNegative, Positive, component
 from fsdlib.core.labelled import variable
 from fsdlib.decomposition import regression as split
-from fsdlib.decomposition.regression import Splittable
+from fsdlib.decomposition.regression import Splittable, decompose
 from fsdlib.errors import InputError
+from fsdlib.problems.base import Problem
+from fsdlib.problems.latent import LatentFactorProblem
 
 
 def _decompose(problem: Splittable, fit: xr.Dataset, **subspace: Any) -> xr.Dataset:
@@ -75,3 +77,25 @@ def learnt_share(problem: Splittable, fit: xr.Dataset, first: Count = 100) -> xr
     share = coef.values / np.where(beta == 0, np.nan, beta)
     learnt = variable(share, "estimated over true coefficient", coef.dims)
     return xr.Dataset({"learnt": learnt}, coef.coords)
+
+
+def _has_factors(problem: Problem) -> None:
+    if not isinstance(problem, LatentFactorProblem):
+        raise InputError(f"problem must have latent factors, but is a {type(problem).__name__}")
+
+
+@component("decomposition", precheck=_has_factors)
+def factor_subspace(
+    problem: LatentFactorProblem,
+    fit: xr.Dataset,
+    span: Literal["signal_subspace", "loadings"] = "signal_subspace",
+    complement: Literal["euclidean", "sigma"] = "euclidean",
+) -> xr.Dataset:
+    """V_J is Range(Sigma_W^-1 A), which holds beta*, or with `loadings` the thesis's Range(A)."""
+    return decompose(
+        problem,
+        fit["coef"],
+        basis=getattr(problem, span),
+        complement=complement,
+        coef_variance=fit.get("coef_variance"),
+    )

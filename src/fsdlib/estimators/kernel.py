@@ -3,16 +3,19 @@
 from contextlib import suppress
 
 import numpy as np
+import xarray as xr
 from numpy.typing import ArrayLike
 from scipy import linalg
 from scipy.linalg import lapack
 
-from fsdlib.components import Grid
+from fsdlib.components import Grid, GridFromZero, component
 from fsdlib.core.arrays import Array, finite_array, positive, tuning_grid
+from fsdlib.core.labelled import variable
 from fsdlib.core.linalg import GRAM_CONDITION_LIMIT, Factorization, without_rounding
 from fsdlib.errors import InputError
-from fsdlib.estimators.spectral import filtered, gain_table
+from fsdlib.estimators.spectral import filtered, gain_table, path_dataset
 from fsdlib.filters import Filters, Ridge, as_filters, is_several
+from fsdlib.problems.kernel.base import KernelProblem, check_kernel_problem, penalty_grid
 
 # One spectral factorisation costs about as much as this many of Cholesky's.
 CHOLESKY_SOLVES = 5
@@ -124,3 +127,21 @@ def _by_spectrum(K: Array, y: Array, filter: Filters, t: Array) -> Array:
         :, (t[:, None] > GRAM_CONDITION_LIMIT / (factors.top or 1)) & (factors.eigenvalues == 0)
     ] = 0
     return rotated(filtered(factors, rotated(y.T, "T").T, gains), "N")
+
+
+@component("fit", precheck=check_kernel_problem)
+def kernel_spectral(
+    problem: KernelProblem, X: Array, y: Array, filter: Filters, t: Grid
+) -> xr.Dataset:
+    """Spectral methods on the kernel matrix, along a grid of t."""
+    path = kernel_path(problem.matrix(X), y, list(as_filters(filter).values()), t=t)
+    return path_dataset(filter, tuning_grid(t), dual=(path, "weight of K(., X_i)"))
+
+
+@component("fit", precheck=check_kernel_problem)
+def kernel_ridge(problem: KernelProblem, X: Array, y: Array, lam: GridFromZero) -> xr.Dataset:
+    """Kernel ridge regression (2.1), along a grid of its penalty lambda = n/t."""
+    lam = penalty_grid(lam)
+    with np.errstate(divide="ignore"):
+        fit = kernel_spectral(problem, X, y, "ridge", len(X) / lam)
+    return fit.rename(t="lam").assign_coords(lam=variable(lam, "penalty lambda", "lam"))

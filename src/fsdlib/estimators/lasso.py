@@ -14,12 +14,14 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Grid, Positive, component
-from fsdlib.core.arrays import Array, finite_array, positive
+from fsdlib.core.arrays import Array, checked_data, finite_array, positive
+from fsdlib.core.fits import PenalizedFit
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.core.norms import lq_norm
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw
-from fsdlib.solvers.penalized import GAP, PenalizedFit, certified, checked_data, solve_conic
+from fsdlib.solvers.certificate import GAP, certified
+from fsdlib.solvers.conic import solve_conic
 
 # LARS compares penalties to an absolute 1e-7, so it is given labels this long.
 LARS_SCALE = 1e12
@@ -82,7 +84,7 @@ class _Data:
         return cls(X / x_unit, y / y_unit, x_unit, y_unit)
 
     def restore(self, fit: PenalizedFit, unit: float) -> PenalizedFit:
-        return PenalizedFit(fit.coef * (self.y_unit / self.x_unit), fit.objective * unit, fit.gap)
+        return PenalizedFit(fit.coef * (self.y_unit / self.x_unit), fit.gap, fit.objective * unit)
 
     def residual(self, coef: Array) -> Array:
         support = np.flatnonzero(coef)
@@ -154,7 +156,7 @@ class _Program:
         gain, pull = float(y @ unit), float(np.abs(unit @ X).max())
         step = min(1.0 if self.root else gain, self.penalty / pull if pull else np.inf)
         bound = step * gain - (0 if self.root else step**2 / 2)
-        return PenalizedFit(coef, float(objective), abs(1 - bound / objective) if objective else 0)
+        return PenalizedFit(coef, abs(1 - bound / objective) if objective else 0, float(objective))
 
     def _on_its_face(self, coef: Array) -> PenalizedFit:
         """The closed form for this support and these signs, free of the path's rounding.

@@ -6,11 +6,13 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.core.arrays import Array, positive
+from fsdlib.core.arrays import Array, checked_data, positive
+from fsdlib.core.fits import PenalizedFit
 from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
 from fsdlib.errors import ConvergenceError
 from fsdlib.estimators.lasso import sqrt_lasso
-from fsdlib.solvers.penalized import GAP, PenalizedFit, certified, checked_data, solve_conic
+from fsdlib.solvers.certificate import GAP, certified
+from fsdlib.solvers.conic import solve_conic
 
 
 def lq_m_estimator(X: ArrayLike, y: ArrayLike, q: float, width: float) -> PenalizedFit:
@@ -36,7 +38,7 @@ def lq_m_estimator(X: ArrayLike, y: ArrayLike, q: float, width: float) -> Penali
             break
     with np.errstate(over="ignore"):
         objective = float(np.power(length * unit, q))
-    return certified(PenalizedFit(best * (unit / width), objective, abs(1 - bound / length)))
+    return certified(PenalizedFit(best * (unit / width), abs(1 - bound / length), objective))
 
 
 def _mixed_norm(euclidean: Array, entries: Array, q: float) -> tuple[float, Array, Array]:

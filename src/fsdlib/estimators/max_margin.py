@@ -8,10 +8,13 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.components import component
-from fsdlib.core.arrays import Array, finite_array, labels_for, real_array
+from fsdlib.core.arrays import Array, finite_array, labels_for, real_array, signs
+from fsdlib.core.fits import Solution
+from fsdlib.core.norms import lq_norm
 from fsdlib.errors import InputError
+from fsdlib.estimators.stored import fit_dataset
 from fsdlib.solvers.active_set import block_pivoting, least_distance
-from fsdlib.solvers.certificate import Solution, first_certified, fit_dataset, norm
+from fsdlib.solvers.certificate import first_certified
 from fsdlib.solvers.conic import conic
 from fsdlib.solvers.design import LARGE, Constraints, Design
 
@@ -27,9 +30,7 @@ def max_margin(X: ArrayLike, y: ArrayLike) -> Solution:
     certified.
     """
     X = real_array("X", X, ndim=2)
-    y = labels_for(X, y)
-    if (np.abs(y) != 1).any():
-        raise InputError(f"y must hold only -1 and +1, but has {y[np.abs(y) != 1][0]:g}")
+    y = signs(labels_for(X, y))
     refusal = "the data cannot be separated: no hyperplane through 0 has X's rows on the sides y"
     return _solve(Constraints(X, np.ones(len(X)), signs=y), refusal)
 
@@ -50,7 +51,7 @@ def _solve(constraints: Constraints, refusal: str) -> Solution:
     A, shares = constraints.A, constraints.shares
     largest = constraints.target.max()
     if largest <= 0:
-        return Solution(np.zeros(A.shape[1]), np.zeros(A.shape[0]), 0.0, 0.0)
+        return Solution(np.zeros(A.shape[1]), 0.0, np.zeros(A.shape[0]), 0.0)
     # Negative margins of any size may be met for free, so the positive ones set the unit.
     m, unit = constraints.target / largest, constraints.unit * largest
 
@@ -61,12 +62,12 @@ def _solve(constraints: Constraints, refusal: str) -> Solution:
         dual = np.maximum(dual, 0)
         z = A.combine(dual)
         coef = z if coef is None else coef
-        gap = abs(1 - m @ dual / norm(z) / norm(coef))
-        return Solution(coef, dual, float(gap), relative(m - A.times(coef)))
+        gap = abs(1 - m @ dual / lq_norm(z) / lq_norm(coef))
+        return Solution(coef, float(gap), dual, relative(m - A.times(coef)))
 
     def rounding(fit: Solution) -> tuple[float, float]:
         errors = A.rounding()
-        gap = norm(errors.combine(fit.dual)) / norm(fit.coef)
+        gap = lq_norm(errors.combine(fit.dual)) / lq_norm(fit.coef)
         return gap, relative(errors.times(np.abs(fit.coef)))
 
     fit = first_certified(_routes(A, m, refusal), certify, rounding)
@@ -82,7 +83,7 @@ def _routes(A: Design, m: Array, refusal: str) -> Iterator[Iterator[tuple[Array 
         yield block_pivoting(A, m, np.float64)
     yield least_distance(A, m, refusal)
     # cvxpy's multipliers are those of |v|, and ours those of |v|^2 / 2.
-    yield ((coef, dual * norm(coef)) for coef, dual in conic(A, m, 2, equality=False))
+    yield ((coef, dual * lq_norm(coef)) for coef, dual in conic(A, m, 2, equality=False))
 
 
 @component("fit", "max_margin")

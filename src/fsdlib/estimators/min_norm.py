@@ -4,28 +4,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import starmap
-from typing import Annotated
 
 import numpy as np
 import xarray as xr
-from annotated_types import Ge
 from numpy.typing import ArrayLike
 
 from fsdlib.components import component
 from fsdlib.core.arrays import Array, labels_for, real_array
-from fsdlib.core.norms import conjugate
+from fsdlib.core.fits import Solution
+from fsdlib.core.labelled import variable
+from fsdlib.core.norms import Exponent, conjugate, exponent, lq_norm
 from fsdlib.errors import InfeasibleError, InputError
+from fsdlib.estimators.stored import fit_dataset
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.solvers.basis_pursuit import basis_pursuit
-from fsdlib.solvers.certificate import (
-    RESIDUAL,
-    Candidates,
-    Solution,
-    first_certified,
-    fit_dataset,
-    norm,
-)
+from fsdlib.solvers.certificate import RESIDUAL, Candidates, first_certified
 from fsdlib.solvers.cholesky import Cholesky
 from fsdlib.solvers.conic import conic
 from fsdlib.solvers.design import LARGE, Constraints, Design
@@ -43,25 +37,23 @@ def min_norm_interpolant(X: ArrayLike, y: ArrayLike, q: float = 2.0) -> Solution
 
     Raises `InfeasibleError` if no interpolant exists, and `ConvergenceError` if none is certified.
     """
-    X, q = real_array("X", X, ndim=2), float(real_array("q", q, ndim=(0,)))
-    if not q >= 1:
-        raise InputError(f"q must be at least 1, got {q}")
+    X, q = real_array("X", X, ndim=2), exponent(q, or_inf=True)
     constraints = Constraints(X, labels_for(X, y))
     A, target, shares = constraints.A, constraints.target, constraints.shares
     if not target.any():
-        return Solution(np.zeros(X.shape[1]), np.zeros(len(X)), 0.0, 0.0)
+        return Solution(np.zeros(X.shape[1]), 0.0, np.zeros(len(X)), 0.0)
 
     def relative(miss: Array) -> float:
-        return float(norm(shares * miss) / norm(shares * target))
+        return float(lq_norm(shares * miss) / lq_norm(shares * target))
 
     def certify(coef: Array, dual: Array) -> Solution:
-        dual = dual / norm(A.combine(dual), conjugate(q))
-        gap = abs(1 - target @ dual / norm(coef, q))
-        return Solution(coef, dual, float(gap), relative(A.times(coef) - target))
+        dual = dual / lq_norm(A.combine(dual), conjugate(q))
+        gap = abs(1 - target @ dual / lq_norm(coef, q))
+        return Solution(coef, float(gap), dual, relative(A.times(coef) - target))
 
     def rounding(fit: Solution) -> tuple[float, float]:
         errors = A.rounding()
-        gap = norm(errors.combine(np.abs(fit.dual)), conjugate(q))
+        gap = lq_norm(errors.combine(np.abs(fit.dual)), conjugate(q))
         return gap, relative(errors.times(np.abs(fit.coef)))
 
     fit = first_certified(_routes(A, target, q), certify, rounding)
@@ -76,7 +68,7 @@ def _routes(A: Design, y: Array, q: float) -> Iterator[Candidates]:
 
     def settled(candidate: tuple[Array, Array]) -> bool:
         coef = candidate[0]
-        return not should_be_exact or norm(A.times(coef) - y, np.inf) <= 1e-14 * norm(coef)
+        return not should_be_exact or lq_norm(A.times(coef) - y, np.inf) <= 1e-14 * lq_norm(coef)
 
     for route in _gram_routes(A, y, q):
         yield filter(settled, route)
@@ -135,7 +127,28 @@ def _precheck(problem: Problem, n: int, q: float) -> None:
 
 
 @component("fit", precheck=_precheck)
-def min_norm(draw: Draw, q: Annotated[float, Ge(1)] = 2.0) -> xr.Dataset:
+def min_norm(draw: Draw, q: Exponent = 2.0) -> xr.Dataset:
     """The minimum l_q-norm interpolant. Where there is none, `solved` is false."""
     _refuse_bartlett(draw.compressed, q)
     return fit_dataset(lambda: min_norm_interpolant(draw.X, draw.y, q), draw.X.shape[1])
+
+
+@component("fit", precheck=vars(min_norm)["precheck"])
+def min_norm_antithetic(draw: Draw, q: Exponent = 2.0) -> xr.Dataset:
+    """The mean and variance of the l_q interpolants for the noise and for its negative.
+
+    The decomposition then gives the bias apart from the variance, and their sum is the mean of
+    the two risks. The noise must be symmetric for that to be the estimator's own risk.
+    """
+    if draw.noise is None:
+        raise InputError("min_norm_antithetic needs a problem whose noise is known; use min_norm")
+    mirrored = Draw(draw.X, draw.y - 2 * draw.noise, -draw.noise, draw.compressed)
+    one, other = min_norm(draw, q), min_norm(mirrored, q)
+    coefs = np.array([one["coef"], other["coef"]])
+    return one.assign(
+        gap=np.maximum(one["gap"], other["gap"]),
+        residual=np.maximum(one["residual"], other["residual"]),
+        coef=variable(coefs.mean(axis=0), "mean coefficient over the two signs", "coordinate"),
+        coef_variance=variable(coefs.var(axis=0), "its variance over them", "coordinate"),
+        solved=variable(bool(one["solved"] & other["solved"]), "whether both can be solved"),
+    )

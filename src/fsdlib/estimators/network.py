@@ -9,11 +9,18 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, Index, NonNegative, Positive, component
-from fsdlib.core.arrays import Array, finite_array, labels_for, positive, whole
+from fsdlib.core.arrays import (
+    Array,
+    chunks,
+    finite_array,
+    labels_for,
+    positive,
+    whole,
+)
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import ConvergenceError, InputError, choices
 from fsdlib.problems.features import ConjugateKernelProblem, SingleIndexProblem
-from fsdlib.problems.kernel.base import CACHE_ENTRIES, Target
+from fsdlib.problems.kernel.base import Target
 
 Activation = Literal["relu", "tanh"]
 ACTIVATIONS = ("relu", "tanh")
@@ -98,8 +105,7 @@ def _training(
     )
     padded = np.column_stack([X, np.ones(n)])
     # A block's hidden layer should stay in the cache, yet outweigh the gradient that it adds to.
-    size = max(CACHE_ENTRIES // width, 4 * d, 16)
-    blocks = [(padded[i : i + size], y[i : i + size]) for i in range(0, n, size)]
+    blocks = [(padded[rows], y[rows]) for rows in chunks(n, width, least=max(4 * d, 16))]
     done, limit = 0, None
     for stop in stops:
         with np.errstate(over="ignore", invalid="ignore"):

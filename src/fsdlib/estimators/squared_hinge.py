@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fsdlib.core.arrays import Array, positive
-from fsdlib.errors import InputError
-from fsdlib.solvers.penalized import GAP, PenalizedFit, certified, checked_data
+from fsdlib.core.arrays import Array, checked_data, positive, signs
+from fsdlib.core.fits import PenalizedFit
+from fsdlib.solvers.certificate import GAP, certified
 
 MAX_STEPS = 500
 
@@ -24,7 +24,7 @@ def squared_hinge_svm(X: ArrayLike, y: ArrayLike, penalty: float) -> PenalizedFi
     for _ in range(MAX_STEPS):
         goal, dual = _ridge_on(Z, gram, hinge > 0)
         move = goal - coef
-        step = _line_search(coef, move, hinge, Z @ move)
+        step = line_search(coef, move, hinge, Z @ move)
         coef = coef + step * move
         hinge = 1 - Z @ coef
         objective = np.sum(np.maximum(hinge, 0) ** 2) + coef @ coef
@@ -32,13 +32,7 @@ def squared_hinge_svm(X: ArrayLike, y: ArrayLike, penalty: float) -> PenalizedFi
         gap = abs(1 - bound / objective)
         if gap <= GAP**1.5 or step * np.abs(move).max() <= 1e-13 * np.abs(coef).max():
             break
-    return certified(PenalizedFit(coef / root, float(objective), float(gap)))
-
-
-def signs(y: Array) -> Array:
-    if (np.abs(y) != 1).any():
-        raise InputError(f"y must be -1 or +1 in every row, got {y[np.abs(y) != 1][0]:g}")
-    return y
+    return certified(PenalizedFit(coef / root, float(gap), float(objective)))
 
 
 def _ridge_on(Z: Array, gram: Array | None, inside: NDArray[np.bool_]) -> tuple[Array, Array]:
@@ -61,7 +55,7 @@ def _shifted_solve(matrix: Array, vector: Array) -> Array:
     return np.asarray(np.linalg.solve(matrix, vector), float)
 
 
-def _line_search(coef: Array, move: Array, hinge: Array, gain: Array) -> float:
+def line_search(coef: Array, move: Array, hinge: Array, gain: Array) -> float:
     """The best step along `move`, where the objective's slope is rising and piecewise linear."""
     step, low, high = 1.0, 0.0, np.inf
     for _ in range(100):

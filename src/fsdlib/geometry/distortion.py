@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.arrays import Array, chunks, finite_array, positive, whole
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.core.linalg import EPS, GRAM_CONDITION_LIMIT
 from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
@@ -74,8 +74,7 @@ def covariance_geometry(
     """
     root, r = _root(covariance), conjugate(exponent(q))
     rng, draws = np.random.default_rng(seed), whole("draws", draws, least=2)
-    batch = max(BATCH_ENTRIES // root.shape[1], 1)
-    sizes = np.diff([*range(0, draws, batch), draws])
+    sizes = [rows.stop - rows.start for rows in chunks(draws, root.shape[1], BATCH_ENTRIES)]
     norms = np.hstack([lq_norm(rng.standard_normal((size, len(root))) @ root, r) for size in sizes])
     embedding = _Embedding(root, 8, 200, rng)
     reach = embedding.largest(r)

@@ -10,7 +10,7 @@ from fsdlib.core.labelled import dataset, variable
 from fsdlib.core.norms import conjugate, exponents, lq_norm
 from fsdlib.errors import InputError
 from fsdlib.geometry.distortion import embedding_distortion
-from fsdlib.geometry.width import gaussian_width
+from fsdlib.geometry.width import gaussian_width, splits_for
 from fsdlib.problems.base import Draw
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.subspace import blocks, from_one, splits_at
@@ -62,11 +62,6 @@ def design_of(problem: LinearProblem, X: ArrayLike) -> Array:
 def isomorphy(problem: LinearProblem, X: Array, at: list[Count]) -> xr.Dataset:
     """The isomorphy on V_J (Proposition 17) and the upper side on V_Jc (Proposition 13)."""
     return design_isomorphy(problem, X, coordinates=from_one(at))
-
-
-def splits_for(problem: LinearProblem, at: list[int], q: Grid) -> None:
-    splits_at(problem, at)
-    exponents(q)
 
 
 def _embeds(problem: LinearProblem, n: int, at: list[int], q: Grid) -> None:

@@ -8,12 +8,17 @@ from functools import lru_cache
 from math import gamma, lgamma
 
 import numpy as np
+import xarray as xr
 from scipy.special import erfc
 
+from fsdlib.components import Count, Grid, Positive, component
 from fsdlib.core.arrays import Array
-from fsdlib.core.norms import conjugate, exponent, lq_norm
+from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.norms import Exponent, conjugate, exponent, exponents, lq_norm
 from fsdlib.core.quadrature import gauss_panels
-from fsdlib.problems.spectra import SpectrumLike, as_spectrum
+from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.spectra import Spectrum, SpectrumLike, as_spectrum, plateau
+from fsdlib.problems.subspace import blocks, from_one, splits_at
 
 # Merging standard deviations this close moves the width by about a millionth at most.
 MERGED_WITHIN = 0.02
@@ -117,3 +122,37 @@ def _survival(r: float) -> Callable[[Array], Array]:
         return np.minimum(np.exp(spline(inside) - power_tail), 1 - 1e-16)
 
     return survival
+
+
+@component("spectrum")
+def plateau_of_width(
+    p: Count, k: Count, q: Exponent, width: Positive, head: Positive | list[Positive] = 1.0
+) -> Spectrum:
+    """k variances `head`, then the flat tail whose width l_*(Sigma_Jc^(1/2) B_q) is `width`."""
+    unit_width = gaussian_width(Spectrum([1.0], [max(p - k, 1)]), q)
+    return plateau(p, k, head, tail=(width / unit_width) ** 2)
+
+
+def splits_for(problem: LinearProblem, at: list[int], q: Grid) -> None:
+    splits_at(problem, at)
+    exponents(q)
+
+
+@component("bounds", precheck=splits_for)
+def free_body(problem: LinearProblem, at: list[Count], q: Grid) -> xr.Dataset:
+    """Width, diameter and Dvoretzky dimension of Sigma_Jc^(1/2) B_q, with Lemma 17's bounds."""
+    tail, grid = blocks(problem, coordinates=from_one(at)).tail, exponents(q)
+    width, reach, bounds = (
+        np.array([measure(tail, one) for one in grid])
+        for measure in (gaussian_width, diameter, width_bounds)
+    )
+    return dataset(
+        {
+            "width": variable(width, "Gaussian mean width l_*", "q"),
+            "width_low": variable(bounds[:, 0], "lower bound of Lemma 17", "q"),
+            "width_high": variable(bounds[:, 1], "upper bound of Lemma 17", "q"),
+            "diameter": variable(reach, "diameter of Sigma_Jc^(1/2) B_q", "q"),
+            "d_star": variable((width / reach) ** 2, "Dvoretzky dimension d_*", "q"),
+        },
+        q=grid,
+    )

@@ -12,13 +12,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fsdlib.core.arrays import Array, real_array, tuning_grid, whole
+from fsdlib.core.norms import exponent
 from fsdlib.errors import InfeasibleError, InputError, choices
 from fsdlib.filters import FilterLike, as_filter
 from fsdlib.learners.cross_validation import Split, shuffled_splits
 from fsdlib.learners.intercept import hard_margin, least_norm_fit, soft_margin
 from fsdlib.learners.selection import choose_t
 from fsdlib.learners.similarity import Similarity
-from fsdlib.learners.training import Model, Training
+from fsdlib.learners.training import Preprocessing, Training
 
 
 class _Linear(BaseEstimator):
@@ -42,13 +43,13 @@ class _Spectral(MultiOutputMixin, RegressorMixin, _Linear):
         coef, intercept = training.solution(as_filter(self.filter), t)
         return (coef, intercept) if y.ndim == 2 else (coef[0], float(intercept[0]))
 
-    def _train(self, X: Array, y: Array, model: Model) -> tuple[Training, float]:
+    def _train(self, X: Array, y: Array, model: Preprocessing) -> tuple[Training, float]:
         if np.ndim(self.t):
             raise InputError("t must be one number; SpectralRegressorCV chooses among several")
         t = float(tuning_grid(self.t)[0])
         return Training(X, y.reshape(len(y), -1), model, t), t
 
-    def _tune(self, X: Array, y: Array, model: Model, groups: ArrayLike | None) -> Training:
+    def _tune(self, X: Array, y: Array, model: Preprocessing, groups: ArrayLike | None) -> Training:
         counted = isinstance(self.cv, Integral)
         folds = whole("cv", self.cv, least=2) if counted else 0
         if not counted and self.rule in ("loo", "gcv"):
@@ -107,7 +108,7 @@ class SpectralRegressor(_Spectral):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = self._sample(X, y, several=True)
-        training, t = self._train(X, y, Model(self.fit_intercept, self.scale))
+        training, t = self._train(X, y, Preprocessing(self.fit_intercept, self.scale))
         self.coef_, self.intercept_ = self._solve(training, t, y)
         return self
 
@@ -148,7 +149,7 @@ class SpectralRegressorCV(_Spectral):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         X, y = self._sample(X, y, several=True)
-        training = self._tune(X, y, Model(self.fit_intercept, self.scale), groups)
+        training = self._tune(X, y, Preprocessing(self.fit_intercept, self.scale), groups)
         self.coef_, self.intercept_ = self._solve(training, self.t_, y)
         return self
 
@@ -201,7 +202,7 @@ class KernelSpectralRegressor(_Spectral):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         X, y = self._sample(X, y, several=True)
         kernel = Similarity(self.kernel, self.gamma, self.degree, self.coef0)
-        model = Model(self.fit_intercept, self.scale, kernel)
+        model = Preprocessing(self.fit_intercept, self.scale, kernel)
         if self.t is None or np.ndim(self.t):
             training = self._tune(X, y, model, groups)
         else:
@@ -235,9 +236,7 @@ class MinNormRegressor(RegressorMixin, _Linear):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = self._sample(X, y)
-        q = float(real_array("q", self.q, ndim=(0,)))
-        if not q >= 1:
-            raise InputError(f"q must be at least 1, got {self.q}")
+        q = exponent(self.q, or_inf=True)
         self.coef_, self.intercept_, self.gap_ = least_norm_fit(X, y, q, self.fit_intercept)
         miss = np.linalg.norm(X @ self.coef_ + self.intercept_ - y)
         self.interpolates_ = bool(miss <= 1e-7 * np.linalg.norm(y))

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fsdlib.core.arrays import Array
+from fsdlib.core.arrays import Array, Indices
 from fsdlib.filters import Filter
-from fsdlib.learners.training import Model, Training
+from fsdlib.learners.training import Preprocessing, Training
 
-Indices = NDArray[np.intp]
 Split = tuple[Indices, Indices]
 Losses = Callable[[Filter, Array], Array]
 
@@ -50,7 +49,7 @@ class Fold:
 
 
 def train_folds(
-    X: Array, y: Array, model: Model, splits: Iterable[Split], t_max: float = np.inf
+    X: Array, y: Array, model: Preprocessing, splits: Iterable[Split], t_max: float = np.inf
 ) -> list[Fold]:
     folds = []
     for train, test in splits:

@@ -5,13 +5,15 @@ from contextlib import suppress
 import numpy as np
 
 from fsdlib.core.arrays import Array
+from fsdlib.core.fits import Solution
 from fsdlib.core.standardise import Standardiser, drop_mean
 from fsdlib.errors import ConvergenceError, InfeasibleError
 from fsdlib.estimators.max_margin import max_margin
 from fsdlib.estimators.min_norm import min_norm_interpolant
+from fsdlib.estimators.squared_hinge import line_search
 from fsdlib.filters import Ridge
-from fsdlib.learners.training import Model, Training
-from fsdlib.solvers.certificate import GAP, Solution
+from fsdlib.learners.training import Preprocessing, Training
+from fsdlib.solvers.certificate import GAP
 
 MAX_ROUNDS = 100
 
@@ -30,7 +32,7 @@ def least_norm_fit(X: Array, y: Array, q: float, intercept: bool) -> tuple[Array
             design, labels = drop_mean(design, in_place=True), drop_mean(labels)
         with suppress(InfeasibleError):
             return restored(min_norm_interpolant(design, labels, q))
-    training = Training(X, y[:, None], Model(intercept))
+    training = Training(X, y[:, None], Preprocessing(intercept))
     if q == 2 or len(training.factors.eigenvalues) in (0, standardiser.used.sum()):
         coef, shift = training.solution(Ridge(), np.inf)
         return coef[0], float(shift[0]), 0.0
@@ -60,7 +62,7 @@ def hard_margin(X: Array, y: Array, intercept: bool) -> tuple[Solution, float]:
         dual = fit.dual / totals * fit.dual.sum() / 2
         gap = abs(1 - dual.sum() / np.linalg.norm((y * dual) @ X) / np.linalg.norm(coef))
         if gap <= GAP:
-            return Solution(coef, dual, float(gap), fit.residual), -float((means + origin) @ coef)
+            return Solution(coef, float(gap), dual, fit.residual), -float((means + origin) @ coef)
     raise ConvergenceError(f"the intercept did not settle: the duality gap is still {gap:.1e}")
 
 
@@ -70,22 +72,16 @@ def soft_margin(X: Array, y: Array, intercept: bool) -> tuple[Array, float]:
     Newton's step is ridge on the rows inside the margin, and is exact once they stop changing.
     """
     penalty = float(np.mean(X.var(axis=0) if intercept else X**2)) or 1.0
-
-    def objective(coef: Array, margins: Array) -> float:
-        return float(np.sum(np.maximum(1 - margins, 0) ** 2) + penalty * coef @ coef)
-
     coef, margins = np.zeros(X.shape[1]), np.zeros(len(X))
     for _ in range(MAX_ROUNDS):
         inside = margins < 1
         t = inside.sum() / penalty
-        training = Training(X[inside], y[inside, None], Model(intercept), t)
+        training = Training(X[inside], y[inside, None], Preprocessing(intercept), t)
         (proposed,), (shift,) = training.solution(Ridge(), t)
         reached = y * (X @ proposed + shift)
         if np.all(((reached < 1) == inside) | (np.abs(reached - 1) < 1e-9)):
             return proposed, float(shift)
-        steps = [
-            (coef + size * (proposed - coef), margins + size * (reached - margins))
-            for size in 0.7 ** np.arange(30)
-        ]
-        coef, margins = min(steps, key=lambda step: objective(*step))
+        move, root = proposed - coef, np.sqrt(penalty)
+        step = line_search(root * coef, root * move, 1 - margins, reached - margins)
+        coef, margins = coef + step * move, margins + step * (reached - margins)
     raise ConvergenceError("the soft margin did not settle; bring the columns of X to one scale")

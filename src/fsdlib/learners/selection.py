@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.core.arrays import Array, positive, tuning_grid
+from fsdlib.core.arrays import Array, chunks, positive, tuning_grid
 from fsdlib.errors import InputError, choices
 from fsdlib.filters import Filter, GrowingMomentum, Ridge
 from fsdlib.learners.cross_validation import (
@@ -18,7 +18,7 @@ from fsdlib.learners.cross_validation import (
     shuffled_splits,
     train_folds,
 )
-from fsdlib.learners.training import Model, Training
+from fsdlib.learners.training import Preprocessing, Training
 
 RULES = ("auto", "loo", "kfold", "gcv", "discrepancy", "lepski")
 POINTS_PER_DECADE = 8
@@ -58,8 +58,8 @@ def risk_curve(losses: Losses, filter: Filter, training: Training, t: Array | No
     """
 
     def measure(grid: Array) -> Array:
-        count = min(len(grid), -(-len(grid) * training.y.size // LOSS_ENTRIES))
-        tables = (losses(filter, piece) for piece in np.array_split(grid, count))
+        pieces = chunks(len(grid), training.y.size, LOSS_ENTRIES)
+        tables = (losses(filter, grid[piece]) for piece in pieces)
         return np.hstack([[table.mean(axis=1), standard_error(table)] for table in tables])
 
     if t is not None:
@@ -106,7 +106,7 @@ def choose_t(
     X: Array,
     y: Array,
     filter: Filter,
-    model: Model,
+    model: Preprocessing,
     t: ArrayLike | None,
     rule: str,
     splits: Iterable[Split],

@@ -42,34 +42,19 @@ class Similarity:
             return values
         if self.name == "precomputed":
             return rows
-        if self.name in ("rbf", "laplacian"):
-            return np.exp(-self._scaled_distances(rows, training))
-        products = rows @ training.T
-        if self.name == "linear":
-            return products
-        if self.name == "cosine":
-            lengths = np.outer(np.linalg.norm(rows, axis=1), np.linalg.norm(training, axis=1))
-            return products / np.where(lengths > 0, lengths, 1)
-        with np.errstate(over="ignore"):
-            values = (self._gamma(training**2) * products + self.coef0) ** self.degree
-        return finite_array("kernel", values)
-
-    def _gamma(self, sizes: Array) -> float:
-        return self.gamma or len(sizes) / (float(sizes.sum()) or 1)
-
-    def _scaled_distances(self, rows: Array, training: Array) -> Array:
         from scipy.spatial.distance import cdist
+        from sklearn.metrics import pairwise_kernels
 
-        centre = training.mean(axis=0)
-        shifted = training - centre
-        if self.name == "laplacian":
-            return self._gamma(np.abs(shifted)) * cdist(rows, training, "cityblock")
-        gamma, squares = self._gamma(shifted**2), np.vecdot(shifted, shifted)
-        if gamma * squares.max() > INNER_PRODUCT_LIMIT:
-            return gamma * cdist(rows, training, "sqeuclidean")
-        rows = rows - centre
-        distances = rows @ shifted.T
-        distances *= -2
-        distances += squares
-        distances += np.vecdot(rows, rows)[:, None]
-        return gamma * np.maximum(distances, 0, out=distances)
+        if not training.size:  # every column was constant, and scikit-learn wants one
+            rows, training = np.zeros((len(rows), 1)), np.zeros((len(training), 1))
+        if self.name in ("rbf", "laplacian"):
+            centre = training.mean(axis=0)
+            rows, training = rows - centre, training - centre
+        sizes = np.sum(np.abs(training) if self.name == "laplacian" else training**2, axis=1)
+        gamma = self.gamma or 1 / (float(sizes.mean()) or 1)
+        if self.name == "rbf" and gamma * sizes.max() > INNER_PRODUCT_LIMIT:
+            return np.exp(-gamma * cdist(rows, training, "sqeuclidean"))
+        shape = {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}
+        with np.errstate(over="ignore"):
+            values = pairwise_kernels(rows, training, self.name, filter_params=True, **shape)
+        return finite_array("kernel", values)

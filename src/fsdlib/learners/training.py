@@ -15,7 +15,7 @@ from fsdlib.learners.similarity import Similarity
 
 
 @dataclass(frozen=True)
-class Model:
+class Preprocessing:
     """What is done to the rows before a filter sees them. All of it is learnt in training."""
 
     intercept: bool = True
@@ -34,7 +34,7 @@ class Model:
 class Embedding:
     """Rows as the coefficients see them: standardised, then compared with the training rows."""
 
-    def __init__(self, X: Array, model: Model) -> None:
+    def __init__(self, X: Array, model: Preprocessing) -> None:
         self.kernel = model.kernel
         # Centring would change a kernel such as the polynomial one, so there it goes with scaling.
         linear = self.kernel is None or self.kernel.name == "linear"
@@ -58,7 +58,7 @@ class Training:
     The intercept is projected out, so it is never penalised, and it leaves no zero eigenvalue.
     """
 
-    def __init__(self, X: Array, y: Array, model: Model, t_max: float = np.inf) -> None:
+    def __init__(self, X: Array, y: Array, model: Preprocessing, t_max: float = np.inf) -> None:
         self.X, self.y, self.model, self.n = X, y, model, len(X)
         self.embed = Embedding(X, model)
         self.label_mean = y.mean(axis=0) * model.intercept

@@ -14,8 +14,8 @@ from fsdlib.core.labelled import dataset, variable
 from fsdlib.core.linalg import EPS
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw, Problem
-from fsdlib.problems.correlated import CorrelatedProblem
 from fsdlib.problems.kernel.base import Target
+from fsdlib.problems.linear_model import CorrelatedProblem
 
 POINTS_AT_ONCE = 2000
 

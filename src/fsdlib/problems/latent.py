@@ -9,7 +9,7 @@ from fsdlib.core.arrays import Array, finite_array, positive, whole
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw
-from fsdlib.problems.correlated import CorrelatedProblem
+from fsdlib.problems.linear_model import CorrelatedProblem
 
 
 class LatentFactorProblem(CorrelatedProblem):

@@ -58,6 +58,10 @@ class Modes:
         beyond = np.append(np.cumsum(totals[::-1])[::-1], 0.0)
         return np.interp(np.asarray(k, float), self.edges, beyond)
 
+    def tail_trace(self, k: ArrayLike) -> Array:
+        """The sum of sigma_j over j > k, unlisted ones included."""
+        return self.tail_sum(self.multiplicity * self.variance, k) + self.truncated_trace
+
     def effective_dimension(self, t: Array) -> Array:
         """Tr Sigma (Sigma + 1/t)^-1 for each t."""
         real = self.variance > 0

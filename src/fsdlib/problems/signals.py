@@ -74,8 +74,8 @@ def flat(
     return _rescaled(lambda spectrum: np.full(_within(spectrum, k), value), norm, energy)
 
 
-@component("signal")
-def modes(
+@component("signal", "modes")
+def on_coordinates(
     at: list[Count],
     values: float | list[float] = 1.0,
     norm: NonNegative | None = None,
@@ -111,10 +111,24 @@ def sparse(count: Count, value: float = 1.0, seed: Index = 0) -> Signal:
 @component("signal")
 def explicit(values: list[float]) -> Signal:
     """The leading coefficients as listed."""
-    return modes(list(range(1, len(values) + 1)), values)
+    return on_coordinates(list(range(1, len(values) + 1)), values)
 
 
 @component("signal")
 def zero() -> Signal:
     """No signal."""
     return explicit([0.0])
+
+
+@component("signal")
+def whitened(values: list[float]) -> Signal:
+    """The leading coefficients of Sigma^(1/2) beta*, as listed."""
+    listed = explicit(values)
+
+    def signal(spectrum: Spectrum) -> Array:
+        scaled, variances = listed(spectrum), spectrum.expanded(len(values))
+        if not variances.all():
+            raise InputError("values reaches a coordinate of variance 0")
+        return scaled / np.sqrt(variances)
+
+    return signal

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fsdlib.core.arrays import Array, whole
+from fsdlib.core.arrays import Array, Indices, whole
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Problem
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.spectra import Spectrum, listable
-
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
-"""The `dataset` problem: a user's table, or one bundled with scikit-learn, as a population."""
+"""A table as the population, so that a risk and its split are known exactly."""
 
 import re
-from itertools import combinations_with_replacement
 from math import comb
 from pathlib import Path
 from typing import Any, Literal
@@ -13,12 +12,38 @@ from fsdlib.core.arrays import Array
 from fsdlib.core.linalg import factorize
 from fsdlib.core.standardise import Standardiser, drop_mean, restore_mean
 from fsdlib.errors import InputError
-from fsdlib.problems.pool import Pool
+from fsdlib.problems.base import Draw
+from fsdlib.problems.linear import LinearProblem
 from fsdlib.tables.cells import Layout
 
 
-@component("problem")
-def dataset(
+class Pool(LinearProblem):
+    """The uniform law on a table's centred rows, written in the eigenbasis of their covariance.
+
+    The signal is least squares on all rows and the noise is its residual, which is uncorrelated
+    with the features but not independent of them. So the risk of a fit is its mean squared error
+    over the table, less that of least squares. `directions` are the left singular vectors.
+    """
+
+    def __init__(self, directions: Array, eigenvalues: Array, y: Array) -> None:
+        order = np.argsort(-eigenvalues)
+        directions, lengths = directions[:, order], np.sqrt(len(y) * eigenvalues[order])
+        self.X, self.y = directions * lengths, y - y.mean()
+        signal = self.y @ directions / lengths
+        super().__init__(eigenvalues[order], signal, float(np.std(self.y - self.X @ signal)))
+        self.design = self._features
+
+    def _features(self, rng: np.random.Generator, shape: int | tuple[int, ...]) -> Array:
+        """The law of the whitened rows, which tells the predictor that they are not Gaussian."""
+        return rng.choice(self.X / self.X.std(axis=0), np.atleast_1d(shape)[0])
+
+    def draw(self, n: int, rng: np.random.Generator) -> Draw:
+        rows = rng.integers(len(self.y), size=n)
+        return Draw(self.X[rows], self.y[rows])
+
+
+@component("problem", "dataset")
+def table_problem(
     path: InputFile | None = None,
     target: str | None = None,
     bundled: Literal["digits", "diabetes"] | None = None,
@@ -61,7 +86,8 @@ def dataset(
         raise InputError("give at most one of degree and relu_features")
     X = Standardiser(X, scale=scale)(X)
     layout.check_fits(len(X), relu_features or comb(X.shape[1] + degree, degree))
-    X = _random_relu(X, relu_features) if relu_features else _monomials(X, degree)
+    X = _random_relu(X, relu_features) if relu_features else X
+    X = _monomials(X, degree) if degree > 1 else X
     factors = factorize(drop_mean(Standardiser(X)(X)), np.inf)
     eigenvalues = factors.eigenvalues * (len(X) - 1) / len(X)
     if normalise:
@@ -81,13 +107,9 @@ def _from_file(*arguments: Any) -> tuple[Array, Array]:
 
 
 def _monomials(X: Array, degree: int) -> Array:
-    columns = range(X.shape[1])
-    higher = (
-        X[:, list(factors)].prod(axis=1)
-        for order in range(2, degree + 1)
-        for factors in combinations_with_replacement(columns, order)
-    )
-    return np.column_stack([X, *higher])
+    from sklearn.preprocessing import PolynomialFeatures
+
+    return PolynomialFeatures(degree, include_bias=False).fit_transform(X)
 
 
 def _random_relu(X: Array, count: int) -> Array:

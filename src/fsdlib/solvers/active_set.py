@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from scipy.linalg import qr
 from scipy.optimize import nnls
 
-from fsdlib.core.arrays import Array
+from fsdlib.core.arrays import Array, Indices
+from fsdlib.core.norms import lq_norm
 from fsdlib.errors import InfeasibleError
-from fsdlib.solvers.certificate import RESIDUAL, Candidates, norm
+from fsdlib.solvers.certificate import RESIDUAL, Candidates
 from fsdlib.solvers.cholesky import Cholesky
-from fsdlib.solvers.design import Design, Indices, Matrix, column_lengths, column_squares, largest
+from fsdlib.solvers.design import Design, Matrix, column_lengths, column_squares, largest
 from fsdlib.solvers.row_space import RowSpace
 
 MAX_PIVOTS, MAX_ROUNDS = 40, 200
@@ -99,12 +100,12 @@ def least_distance(A: Design, m: Array, refusal: str) -> Candidates:
         basis, target = space.orthonormalise()
         coef, dual[support] = space.restore(basis.combine(target), target)
         missed = m - A.times(coef)
-        stalled = len(rows) == n or not norm(coef) > before
+        stalled = len(rows) == n or not lq_norm(coef) > before
         if stalled or missed.max() <= RESIDUAL:
             yield coef, dual
         if stalled:
             return
-        rows, before = np.union1d(support, largest(missed, batch)), norm(coef)
+        rows, before = np.union1d(support, largest(missed, batch)), lq_norm(coef)
 
 
 def _likely_support(A: Design, m: Array, batch: int) -> Indices:
@@ -131,14 +132,14 @@ def _support_vectors(A: Array, m: Array, refusal: str) -> Indices:
     # With the longest columns first, Householder's reflections keep short ones to full accuracy.
     A = A.take(np.argsort(-column_squares(A)), axis=1)
     u = _multipliers(A, m)
-    if norm(u @ A) < 1e-4:
+    if lq_norm(u @ A) < 1e-4:
         # Whether a v exists does not depend on the units of the columns.
         balanced = A / column_lengths(A)
         if _cancels(u, balanced) or _cancels(_multipliers(balanced, m), balanced):
             raise InfeasibleError(refusal)
         # A long v drowns in rounding, so shrink the margins until it has length about 1.
         for _ in range(2):
-            m = m * norm(u @ A)
+            m = m * lq_norm(u @ A)
             u = _multipliers(A, m)
     if not u.any():
         raise np.linalg.LinAlgError("no support vector was found")
@@ -146,7 +147,7 @@ def _support_vectors(A: Array, m: Array, refusal: str) -> Indices:
 
 
 def _cancels(u: Array, A: Array) -> bool:
-    return norm(u @ A, np.inf) < 1e-13 * norm(u)
+    return lq_norm(u @ A, np.inf) < 1e-13 * lq_norm(u)
 
 
 def _multipliers(A: Array, m: Array) -> Array:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from fsdlib.core.arrays import Array
-from fsdlib.solvers.certificate import Candidates, norm
+from fsdlib.core.norms import lq_norm
+from fsdlib.solvers.certificate import Candidates
 from fsdlib.solvers.design import Design, column_lengths, largest
 from fsdlib.solvers.interior_point import interior_point
 from fsdlib.solvers.normal_equations import NormalEquations
@@ -35,7 +36,7 @@ def _on_sparse_support(vertex: Vertex, dual: Array) -> Candidates:
     """
     A, y = vertex.A, vertex.y
     shares = column_lengths(A.take(vertex.basis)) * np.abs(vertex.inverse @ y)
-    support = vertex.basis[shares > 1e-10 * norm(y)]
+    support = vertex.basis[shares > 1e-10 * lq_norm(y)]
     if len(support) < len(y):
         Q, R = np.linalg.qr(A.take(support))
         coef = np.zeros(A.shape[1])

@@ -11,8 +11,8 @@ otherwise b) is the one that the line search damps, and s is raised to its goal 
 import numpy as np
 
 from fsdlib.core.arrays import Array
-from fsdlib.core.norms import conjugate
-from fsdlib.solvers.certificate import GAP, RESIDUAL, Candidates, norm, power
+from fsdlib.core.norms import conjugate, lq_norm, norm_and_gradient
+from fsdlib.solvers.certificate import GAP, RESIDUAL, Candidates
 from fsdlib.solvers.normal_equations import NormalEquations
 
 # Past this exponent the norm is within the certified gap of the largest entry.
@@ -24,15 +24,8 @@ class Direction:
     """A vector scaled to l_s norm 1, and its image sign(v) |v|^(s-1), which is aligned with it."""
 
     def __init__(self, vector: Array, s: float) -> None:
-        sizes = np.abs(vector)
-        top = sizes.max()
-        sizes /= top
-        powers = power(sizes, s - 1)
-        total = powers @ sizes
-        self.s, self.length = s, top * total ** (1 / s)
-        self.unit = vector / self.length
-        self.image = np.copysign(powers, vector, out=powers)
-        self.image *= total ** (1 / s - 1)
+        self.length, self.image = norm_and_gradient(vector, s)
+        self.s, self.unit = s, vector / self.length
 
 
 def least_norm(equations: NormalEquations, y: Array) -> Candidates:
@@ -104,7 +97,7 @@ def _line_search(start: Direction, change: Array, partner: Array) -> tuple[float
     rise = partner @ change / (partner @ start.unit)
     decrement, step = rise - start.image @ change, 1.0
     while step > 1e-6:
-        gain = (1 + step * rise) / norm(start.unit + step * change, start.s) - 1
+        gain = (1 + step * rise) / lq_norm(start.unit + step * change, start.s) - 1
         if gain >= 0.2 * step * decrement - 1e-15:
             break
         step /= 2

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.linalg import lapack, lstsq, qr, solve_triangular
 
-from fsdlib.core.arrays import Array
-from fsdlib.solvers.certificate import norm
-from fsdlib.solvers.design import EPS, Design, Indices, column_lengths, column_squares
+from fsdlib.core.arrays import Array, Indices
+from fsdlib.core.norms import lq_norm
+from fsdlib.solvers.design import EPS, Design, column_lengths, column_squares
 
 
 class RowSpace:
@@ -18,7 +18,7 @@ class RowSpace:
     def __init__(self, A: Design, target: Array) -> None:
         self.A = A
         self.rows, self.reachable = _independent_rows(A, target)
-        self.rank, self.miss = len(self.rows), norm(target - self.reachable) / norm(target)
+        self.rank, self.miss = len(self.rows), lq_norm(target - self.reachable) / lq_norm(target)
 
     def orthonormalise(self) -> tuple[Design, Array]:
         """The restated design and target."""

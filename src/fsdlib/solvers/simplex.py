@@ -7,8 +7,8 @@ therefore costs pivots, not correctness.
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from fsdlib.core.arrays import Array
-from fsdlib.solvers.design import EPS, Design, Indices, column_lengths, largest
+from fsdlib.core.arrays import Array, Indices
+from fsdlib.solvers.design import EPS, Design, column_lengths, largest
 
 # A column improves the basis if its |z| passes this.
 PRICE = 1 + 1e-10

@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import xarray as xr
 
-from fsdlib.analysis.output import figure, method_name, track
+from fsdlib.analysis.output import track
+from fsdlib.analysis.wording import method_name, rounded
+from fsdlib.bounds.ranks import effective_ranks
 from fsdlib.bounds.spectral import spectral_rate
 from fsdlib.core.arrays import positive
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.decomposition.regression import estimation_dimension
 from fsdlib.errors import ConvergenceError, InputError
 from fsdlib.filters import as_filters
-from fsdlib.prediction.optimal import best_t, effective_ranks, overfitting_trend, sample_size_for
+from fsdlib.prediction.optimal import best_t, sample_size_for
+from fsdlib.prediction.overfitting import overfitting_trend
 from fsdlib.prediction.risk import predict_risk
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.laws import Gaussian
@@ -73,7 +76,7 @@ def as_problem(
     levels, level = np.unique(-values, return_inverse=True)
     counts, energy = (np.bincount(level, part).astype(float) for part in (counts, energy))
     modes = Modes(-levels, counts, energy, noise_std)
-    return Described(modes), f"{origin}, with variance {figure(energy.sum())}."
+    return Described(modes), f"{origin}, with variance {rounded(energy.sum())}."
 
 
 def study_spectrum(

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from fsdlib.analysis.output import REPORT, check_folder, figure, method_name, write_results
+from fsdlib.analysis.output import REPORT, check_folder, write_results
 from fsdlib.analysis.spectrum.compute import as_problem, study_spectrum
+from fsdlib.analysis.wording import method_name, rounded
 from fsdlib.figures.reports import spectrum as spectrum_panels
 from fsdlib.figures.reports.page import Section
 from fsdlib.problems.modes import Modes
@@ -49,7 +50,7 @@ def report_on_spectrum(
     notes = given.notes + failures + _cautions(best, modes, n)
     title = f"Predictions for {shown(file.name, 80)}"
     setting = (
-        f"{modes.p:,.0f} eigenvalues of trace {figure(modes.trace)}, n = {n:,}, noise "
+        f"{modes.p:,.0f} eigenvalues of trace {rounded(modes.trace)}, n = {n:,}, noise "
         f"{modes.noise_std:g}."
     )
     answer = [origin, *_answer(best, _rated(result), target)]
@@ -83,16 +84,16 @@ def _answer(best: xr.Dataset, rated: xr.Dataset, target: float | None) -> list[s
     verdict = f"The rate is no guarantee here, since it assumes that {', and that '.join(failed)}."
     trend = TRENDS[best["interpolation_trend"].item()]
     lines = [
-        f"Best: {method_name(best['filter'].item())} at t = {figure(best['best_t'])}, with a "
-        f"predicted excess risk of {figure(best['best_risk'])} (the test error, less the noise's "
+        f"Best: {method_name(best['filter'].item())} at t = {rounded(best['best_t'])}, with a "
+        f"predicted excess risk of {rounded(best['best_risk'])} (the test error, less the noise's "
         "variance).",
         f"It estimates the signal on the top k* = {int(best['best_k']):,} directions.",
         f"For {method_name(rated['filter'].item())} at its best t, the rate (3.6) is "
-        f"{figure(rated['theorem_rate'])} and the predicted error, the root of the risk, is "
-        f"{figure(rated['best_risk'] ** 0.5)}.",
+        f"{rounded(rated['theorem_rate'])} and the predicted error, the root of the risk, is "
+        f"{rounded(rated['best_risk'] ** 0.5)}.",
         verdict if failed else "The rate's hypotheses hold.",
-        f"With no regularisation the excess risk is {figure(best['interpolation_risk'])}, and "
-        f"fitting the noise costs {figure(best['interpolation_cost'])} times its variance.",
+        f"With no regularisation the excess risk is {rounded(best['interpolation_risk'])}, and "
+        f"fitting the noise costs {rounded(best['interpolation_cost'])} times its variance.",
         f"{trend}.",
     ]
     if target is not None:
@@ -114,7 +115,7 @@ def _cautions(best: xr.Dataset, modes: Modes, n: int) -> list[str]:
         notes.append(
             "It matters where the list ends. If the eigenvalues go on decaying as they do, "
             f"overfitting is {best['interpolation_continued_trend'].item()}, at a cost of "
-            f"{figure(best['interpolation_continued_cost'])} times the noise's variance."
+            f"{rounded(best['interpolation_continued_cost'])} times the noise's variance."
         )
     for prefix, name in (("best", "the best t"), ("interpolation", "no regularisation")):
         if not best[f"{prefix}_validated"]:
@@ -129,7 +130,7 @@ def _method_table(result: xr.Dataset, target: float | None) -> tuple[list[str], 
     for name in result.sortby("best_risk")["filter"].values:
         one = result.sel(filter=name)
         counts = [one["best_k"], *([] if target is None else [one["target_n"]])]
-        numbers = (figure(one[f"best_{key}"]) for key in columns.values())
+        numbers = (rounded(one[f"best_{key}"]) for key in columns.values())
         rows.append([method_name(name), *numbers, *(f"{float(x):,.0f}" for x in counts)])
     return header, rows
 
@@ -139,14 +140,14 @@ def _curve_tables(result: xr.Dataset, n: int) -> list[tuple[list[str], list[list
     by_n = result.sel(n=[size for size in (round(n / 4), n, 4 * n, 16 * n, 64 * n) if size > 1])
     return [
         (
-            ["Excess risk at t =", *(figure(t, 2) for t in by_t["t"])],
-            [[method_name(row["filter"].item()), *map(figure, row)] for row in by_t],
+            ["Excess risk at t =", *(rounded(t, 2) for t in by_t["t"])],
+            [[method_name(row["filter"].item()), *map(rounded, row)] for row in by_t],
         ),
         (
             ["Excess risk at n =", *(f"{size:,}" for size in by_n["n"].values)],
             [
-                ["ridge, tuned", *map(figure, by_n["ridge_risk"])],
-                ["no regularisation", *map(figure, by_n["unregularised_risk"])],
+                ["ridge, tuned", *map(rounded, by_n["ridge_risk"])],
+                ["no regularisation", *map(rounded, by_n["unregularised_risk"])],
             ],
         ),
     ]
@@ -174,7 +175,7 @@ def _sections(result: xr.Dataset, n: int, target: float | None) -> list[Section]
         "holds when its margin is at least 1.",
     ]
     margins = [
-        [words, figure(margin), "holds" if margin >= 1 else "fails"]
+        [words, rounded(margin), "holds" if margin >= 1 else "fails"]
         for name, words in HYPOTHESES.items()
         for margin in [float(rated[f"theorem_{name}"])]
     ]

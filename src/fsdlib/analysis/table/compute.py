@@ -14,8 +14,8 @@ from fsdlib.filters import Filter, Ridge, as_filters
 from fsdlib.learners.cross_validation import Fold, Split, fold_losses, shuffled_splits, train_folds
 from fsdlib.learners.intercept import hard_margin, soft_margin
 from fsdlib.learners.selection import risk_curve, standard_error
-from fsdlib.learners.training import Model, Training
-from fsdlib.problems.pool import Pool
+from fsdlib.learners.training import Preprocessing, Training
+from fsdlib.problems.table import Pool
 from fsdlib.tables.table import Table
 
 DEFAULT_FILTERS = ("ridge", "gradient_flow", "gradient_descent", "heavy_ball", "nesterov", "pcr")
@@ -23,7 +23,7 @@ INTERPOLATION = np.array([np.inf])
 
 
 def study_table(
-    table: Table, model: Model, filters: Sequence[str] | None, folds: int, seed: int
+    table: Table, model: Preprocessing, filters: Sequence[str] | None, folds: int, seed: int
 ) -> xr.Dataset:
     """Compare the filters on the same folds, then look along the spectrum and down the sizes."""
     X, y, methods = table.X, table.y[:, None], as_filters(list(filters or DEFAULT_FILTERS))
@@ -128,7 +128,12 @@ def _spectrum(pool: Pool, filter: Filter, t: float) -> xr.Dataset:
 
 
 def _classify(
-    table: Table, model: Model, pool: Pool, splits: list[Split], folds: list[Fold], fitted: Array
+    table: Table,
+    model: Preprocessing,
+    pool: Pool,
+    splits: list[Split],
+    folds: list[Fold],
+    fitted: Array,
 ) -> xr.Dataset:
     """`fitted` holds the best regression's held-out predictions, less the training means."""
     signs = np.where(table.y == table.y.max(), 1.0, -1.0)

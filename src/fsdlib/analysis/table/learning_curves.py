@@ -9,7 +9,7 @@ from fsdlib.core.labelled import dataset, variable
 from fsdlib.decomposition.regression import LONG_NAMES, decompose, estimation_dimension
 from fsdlib.estimators.spectral import spectral_path
 from fsdlib.prediction.risk import predict_risk
-from fsdlib.problems.pool import Pool
+from fsdlib.problems.table import Pool
 
 SIZES = 8
 PARTS = ("risk", "estimation_risk", "free_risk")

@@ -6,23 +6,16 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from fsdlib.analysis.output import (
-    REPORT,
-    check_folder,
-    figure,
-    joined,
-    method_name,
-    track,
-    write_results,
-)
+from fsdlib.analysis.output import REPORT, check_folder, track, write_results
 from fsdlib.analysis.table.compute import study_table
+from fsdlib.analysis.wording import joined, method_name, rounded
 from fsdlib.core.files import write_csv
 from fsdlib.core.standardise import varying_columns
 from fsdlib.figures.reports import table as table_panels
 from fsdlib.figures.reports.page import Section
 from fsdlib.filters import PCR, Iterative, Ridge, as_filter, as_filters
 from fsdlib.learners.similarity import Similarity
-from fsdlib.learners.training import Model
+from fsdlib.learners.training import Preprocessing
 from fsdlib.tables.cells import Layout, listed, shown
 from fsdlib.tables.table import Table, read_table
 
@@ -35,7 +28,7 @@ def report_on_table(
 ) -> str:
     """Write the results to `out`, and return the short answer."""
     kernel = Similarity(method["kernel"], method["gamma"], method["degree"])
-    model = Model(scale=method["scale"], kernel=None if kernel.name == "linear" else kernel)
+    model = Preprocessing(scale=method["scale"], kernel=None if kernel.name == "linear" else kernel)
     filters = list(dict.fromkeys(method["filters"] or ()))
     as_filters(filters or "ridge")
     check_folder(out, file, overwrite, [COEFFICIENTS])
@@ -75,7 +68,7 @@ def _with_error(result: xr.Dataset, name: str) -> str:
     """A value and its standard error, both rounded to the error's second digit."""
     value, error = float(result[name]), float(result[f"{name}_se"])
     if not 1e-5 < error < 1e7:
-        return f"{figure(value)} ± {figure(error, 2)}"
+        return f"{rounded(value)} ± {rounded(error, 2)}"
     places = 1 - int(np.floor(np.log10(error)))
     return " ± ".join(f"{round(x, places):,.{max(places, 0)}f}" for x in (value, error))
 
@@ -96,26 +89,26 @@ def _setting(one: xr.Dataset, rows: int) -> str:
     filter = as_filter(one["filter"].item()).for_spectrum(eigenvalues[0])
     if np.isinf(t):
         last = one["cv_risk"].dropna("t")["t"].values[-2]
-        return f"no regularisation; finite t was tried up to {figure(last)}"
+        return f"no regularisation; finite t was tried up to {rounded(last)}"
     if isinstance(filter, Iterative):
         steps, size = filter.schedule(np.array([t]))
-        return f"{steps[0]:,.0f} step{'s' * int(steps[0] != 1)} of size {figure(size[0])}"
+        return f"{steps[0]:,.0f} step{'s' * int(steps[0] != 1)} of size {rounded(size[0])}"
     if isinstance(filter, PCR):
         count = int(np.count_nonzero(eigenvalues >= filter.b / t))
         return f"{count:,} component{'s' * (count != 1)}"
     if isinstance(filter, Ridge):
-        return f"alpha = {figure(rows / t)} in scikit-learn"
-    return f"stop at time {figure(t)}"
+        return f"alpha = {rounded(rows / t)} in scikit-learn"
+    return f"stop at time {rounded(t)}"
 
 
 def _answer(table: Table, result: xr.Dataset) -> list[str]:
     best = _winner(result)
     name, risk = best["filter"].item(), float(best["best_cv_risk"])
     lines = [
-        f"Best: {method_name(name)} at t = {figure(best['best_t'])} "
+        f"Best: {method_name(name)} at t = {rounded(best['best_t'])} "
         f"({_setting(best, len(table.y))}).",
         f"Its held-out mean squared error is {_with_error(best, 'best_cv_risk')}, against "
-        f"{figure(result['mean_cv_risk'])} for predicting the mean.",
+        f"{rounded(result['mean_cv_risk'])} for predicting the mean.",
     ]
     others = [one for one in result["filter"].values if one != name]
     ties = [method_name(one) for one in others if _is_tie(result.sel(filter=one), "best")]
@@ -129,7 +122,7 @@ def _answer(table: Table, result: xr.Dataset) -> list[str]:
     cost = (
         "which cannot be told from the best"
         if _is_tie(result, "interpolation")
-        else f"{figure(result['interpolation_cv_risk'] / risk, 2)} times the best"
+        else f"{rounded(result['interpolation_cv_risk'] / risk, 2)} times the best"
     )
     lines.append(f"{end} gives {_with_error(result, 'interpolation_cv_risk')}, {cost}.")
     k, energy = int(result["k"]), result["target_energy"].values
@@ -148,7 +141,7 @@ def _answer(table: Table, result: xr.Dataset) -> list[str]:
     return lines
 
 
-def _cautions(table: Table, model: Model) -> list[str]:
+def _cautions(table: Table, model: Preprocessing) -> list[str]:
     X, names, notes = table.X, np.array(table.features, object), []
     varying = varying_columns(X)
     if not varying.all():
@@ -157,7 +150,7 @@ def _cautions(table: Table, model: Model) -> list[str]:
     if not model.scale and spread.max() > 100 * np.median(spread):
         notes.append(
             f"'{shown(names[varying][spread.argmax()])}' varies "
-            f"{figure(spread.max() / np.median(spread), 2)} times as much as the median column. "
+            f"{rounded(spread.max() / np.median(spread), 2)} times as much as the median column. "
             "If the columns have different units, try --scale."
         )
     counting = np.flatnonzero(X[1] - X[0] == 1)
@@ -186,7 +179,7 @@ def _methods(table: Table, result: xr.Dataset) -> Section:
     rows = [
         [
             method_name(name),
-            figure(one["best_t"]),
+            rounded(one["best_t"]),
             _setting(one, len(table.y)),
             _with_error(one, "best_cv_risk"),
             "best" if name == result["best_filter"] else _with_error(one, "best_difference"),
@@ -255,7 +248,7 @@ def _classes(table: Table, result: xr.Dataset) -> Section:
     text = [
         f"The target has two values, {low} and {high}. "
         + (
-            f"A hyperplane separates them with a margin of {figure(result['margin'])}, held by "
+            f"A hyperplane separates them with a margin of {rounded(result['margin'])}, held by "
             f"{int(result['support_vectors']):,} support vectors among {len(table.y):,} rows."
             if result["separable"]
             else "No hyperplane separates them, so no max-margin classifier exists. In its place "

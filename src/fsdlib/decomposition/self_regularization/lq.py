@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, component
 from fsdlib.core.arrays import Array, finite_array, real_array
+from fsdlib.core.fits import Solution
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.core.norms import Exponent, lq_norm
 from fsdlib.decomposition.self_regularization.common import compare_with_surrogate
@@ -17,7 +18,6 @@ from fsdlib.estimators.min_norm import min_norm_interpolant
 from fsdlib.geometry.width import gaussian_width
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.subspace import blocks, free_columns, from_one, splits_at
-from fsdlib.solvers.certificate import Solution
 
 
 def map_a(X: ArrayLike, mu: ArrayLike, q: float, coordinates: ArrayLike) -> Solution:

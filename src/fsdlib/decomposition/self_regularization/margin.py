@@ -7,16 +7,16 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, component
-from fsdlib.core.arrays import Array, finite_array, labels_for, real_array
+from fsdlib.core.arrays import Array, finite_array, labels_for, real_array, signs
+from fsdlib.core.fits import Solution
 from fsdlib.core.norms import lq_norm
 from fsdlib.decomposition.self_regularization.common import compare_with_surrogate
 from fsdlib.errors import InputError
 from fsdlib.estimators.max_margin import least_norm_with_margins
-from fsdlib.estimators.squared_hinge import signs, squared_hinge_svm
+from fsdlib.estimators.squared_hinge import squared_hinge_svm
 from fsdlib.geometry.distortion import embedding_distortion
 from fsdlib.problems.classification.models import ClassificationProblem, require_classification
 from fsdlib.problems.subspace import blocks, free_columns, from_one, splits_at
-from fsdlib.solvers.certificate import Solution
 
 
 def map_b(X: ArrayLike, y: ArrayLike, mu: ArrayLike, coordinates: ArrayLike) -> Solution:

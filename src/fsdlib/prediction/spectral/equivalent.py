@@ -4,7 +4,7 @@ kappa(z) solves kappa + z = (kappa Tr Sigma (Sigma + kappa)^-1 + truncated trace
 here are in units of the largest, so that no result depends on the units of the problem.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,23 +14,16 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
-from fsdlib.core.arrays import Array
+from fsdlib.core.arrays import Array, chunks
 from fsdlib.core.quadrature import Complex
 from fsdlib.errors import ConvergenceError
 from fsdlib.problems.modes import Modes
 
 NODES_PER_BIN = 14
-TABLE_ENTRIES = 50_000
 NEWTON_STEPS = 200
 SMALLEST = 1e-300
 _NODES = chebyshev.chebpts1(NODES_PER_BIN)[::-1]
 _MOMENTS_TO_WEIGHTS = np.linalg.inv(chebyshev.chebvander(_NODES, NODES_PER_BIN - 1))
-
-
-def pieces(count: int, width: int) -> Iterator[slice]:
-    """Slices of the rows of a count-by-width table, small enough to stay in the cache."""
-    rows = max(TABLE_ENTRIES // max(width, 1), 1)
-    return (slice(start, min(start + rows, count)) for start in range(0, count, rows))
 
 
 @dataclass(frozen=True)
@@ -91,7 +84,7 @@ class Equivalent:
     def sums(self, kappa: Array) -> tuple[Array, Array]:
         """(1/n) Tr of R and of R^2, for R = Sigma (Sigma + kappa)^-1."""
         first, second = np.empty_like(kappa), np.empty_like(kappa)
-        for rows in pieces(len(kappa), len(self.sigma)):
+        for rows in chunks(len(kappa), len(self.sigma)):
             ratio = self.sigma / (self.sigma + kappa[rows, None])
             first[rows], second[rows] = ratio @ self.load, (ratio * ratio) @ self.load
         return first, second
@@ -166,7 +159,7 @@ class Equivalent:
     def _complex_sums(self, kappa: Complex) -> tuple[Complex, Complex]:
         """`sums` in real arithmetic, which is several times faster than complex division."""
         first, second = np.empty_like(kappa), np.empty_like(kappa)
-        for rows in pieces(len(kappa), 4 * len(self.sigma)):
+        for rows in chunks(len(kappa), 4 * len(self.sigma)):
             across, up = self.sigma + kappa.real[rows, None], kappa.imag[rows]
             scale = self.sigma / (across * across + (up * up)[:, None])
             across *= scale
@@ -237,6 +230,6 @@ def _thinned(table: Array, clearance: Callable[[Array], float]) -> Array:
     middle, radius = (top + bottom) / 2, (top - bottom) / 2
     moments = sum(
         weights[:, rows] @ chebyshev.chebvander((sigma[rows] - middle) / radius, NODES_PER_BIN - 1)
-        for rows in pieces(len(sigma), NODES_PER_BIN)
+        for rows in chunks(len(sigma), NODES_PER_BIN)
     )
     return np.vstack([middle + radius * _NODES, moments @ _MOMENTS_TO_WEIGHTS])

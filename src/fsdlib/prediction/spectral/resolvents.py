@@ -17,9 +17,9 @@ replica integral, whose leading order gives the formulas above.
 import numpy as np
 from numpy.typing import NDArray
 
-from fsdlib.core.arrays import Array
+from fsdlib.core.arrays import Array, chunks
 from fsdlib.core.quadrature import Complex
-from fsdlib.prediction.spectral.equivalent import Equivalent, pieces
+from fsdlib.prediction.spectral.equivalent import Equivalent
 
 # Weighted sums of R_a^i R_b^j by (i, j). Those weighted by the signal are divided by Sigma^2.
 Moments = dict[tuple[int, int], NDArray]
@@ -30,7 +30,7 @@ def ridge_terms(model: Equivalent, kappa: Array) -> tuple[Array, Array]:
     """Bias and variance of ridge, in closed form, at each of its effective penalties."""
     loads = np.empty((5, len(model.parts), len(kappa)))
     signals = np.empty_like(loads)
-    for rows in pieces(len(kappa), len(model.sigma)):
+    for rows in chunks(len(kappa), len(model.sigma)):
         spread = model.sigma + kappa[rows, None]
         ratio, residual = model.sigma / spread, (kappa[rows, None] / spread) ** 2
         for power in (2, 3, 4):
@@ -63,7 +63,7 @@ class Nodes:
         # By part, loads[i] is Tr R^i/n, signals[i] the sum of e R^i G, squares[i] of e R^i G^2.
         self.loads = np.zeros((5, len(model.parts), len(z)), complex)
         self.signals, self.squares = np.zeros_like(self.loads[:3]), np.zeros_like(self.loads[:3])
-        for rows in pieces(len(z), len(model.sigma)):
+        for rows in chunks(len(z), len(model.sigma)):
             resolvent = 1 / (model.sigma + kappa[rows, None])
             ratio, powered = model.sigma * resolvent, resolvent
             for power in range(depth + 1):
@@ -90,11 +90,11 @@ class Nodes:
         for index, part in enumerate(model.parts):
             sigma, energy = model.sigma[part], model.energy[part]
             sigma, energy = sigma[energy != 0], energy[energy != 0]
-            for rows in pieces(len(sigma), count):
+            for rows in chunks(len(sigma), count):
                 mean = 2 * (c @ (1 / (self.kappa[:, None] + sigma[rows]))).real
                 bias[0, index] += mean**2 @ energy[rows]
         mirrored = np.hstack([c, c.conj()]).T
-        for rows in pieces(count, (8 if self.next_order else 2) * count * len(model.parts)):
+        for rows in chunks(count, (8 if self.next_order else 2) * count * len(model.parts)):
             for order, kernel in enumerate(self._kernels(rows)):
                 bias[order] += 2 * np.sum(c.T[rows] * (kernel @ mirrored), axis=-2).real
         return bias

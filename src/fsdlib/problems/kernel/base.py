@@ -5,7 +5,6 @@ feature map is ever built: a degree enters through its multiplicity and its repr
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -15,7 +14,7 @@ import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 from fsdlib.components import Count, Part, component
-from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.arrays import Array, chunks, finite_array, positive, whole
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.laws import LawLike, NoNoise, as_law
@@ -23,7 +22,6 @@ from fsdlib.problems.modes import Modes
 
 # Entry l is the coefficient of one eigenfunction of degree l, of norm 1 in L2.
 Target = Annotated[ArrayLike, Part("target")]
-CACHE_ENTRIES = 40_000
 
 
 @component("target", "by_degree")
@@ -98,7 +96,7 @@ class KernelProblem(Problem):
         left = self.points(X)
         right = left if Y is None else self.points(Y, "Y")
         K = np.empty((len(left), len(right)))
-        for rows in row_blocks(*K.shape):
+        for rows in chunks(*K.shape, least=16):
             first = rows.start if Y is None else 0
             K[rows, first:] = self._kernel(left[rows], right[first:])
             if Y is None:
@@ -137,12 +135,6 @@ class KernelProblem(Problem):
 
     def describe(self) -> xr.Dataset:
         return self.modes.describe()
-
-
-def row_blocks(rows: int, columns: int) -> Iterator[slice]:
-    """Slices of rows whose entries stay in the processor's cache."""
-    size = max(CACHE_ENTRIES // columns, 16)
-    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
 
 
 def check_kernel_problem(problem: Problem) -> None:

@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 from scipy.special import factorial, zeta
 
 from fsdlib.components import Count, NonNegative, component
-from fsdlib.core.arrays import Array, finite_array, whole
+from fsdlib.core.arrays import Array, chunks, finite_array, whole
 from fsdlib.core.linalg import EPS
 from fsdlib.core.quadrature import gauss_panels
 from fsdlib.errors import InputError
-from fsdlib.problems.kernel.base import DegreeEnergies, KernelProblem, Target, row_blocks
+from fsdlib.problems.kernel.base import DegreeEnergies, KernelProblem, Target
 from fsdlib.problems.laws import LawLike
 
 LISTED_FREQUENCIES = 8192
@@ -66,7 +66,7 @@ class SobolevProblem(KernelProblem):
     def degree_energies(self, X: Array, dual: Array, degrees: int) -> DegreeEnergies:
         degrees = max(degrees, len(self.target))
         fourier = np.zeros((len(dual), degrees), complex)
-        for rows in row_blocks(len(X), degrees):
+        for rows in chunks(len(X), degrees, least=16):
             turn = np.exp(2j * np.pi * X[rows])
             waves = np.vander(turn[:, 0], degrees, increasing=True)
             fourier += (dual[:, rows] @ waves.view(float)).view(complex)
@@ -86,6 +86,6 @@ class SobolevProblem(KernelProblem):
         knots = np.concatenate([[0], np.sort(X[:, 0]), [1]])
         nodes, weights = gauss_panels(knots, 2 * self.order + 1)
         total = np.zeros(len(dual))
-        for rows in row_blocks(len(nodes), len(X)):
+        for rows in chunks(len(nodes), len(X), least=16):
             total += weights[rows] @ (self._kernel(nodes[rows, None], X) @ dual.T) ** 2
         return total

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, NonNegative, component
-from fsdlib.core.arrays import Array, finite_array
+from fsdlib.core.arrays import Array, chunks, finite_array
 from fsdlib.core.linalg import EPS
 from fsdlib.errors import InputError, choices
-from fsdlib.problems.kernel.base import DegreeEnergies, KernelProblem, Target, row_blocks
+from fsdlib.problems.kernel.base import DegreeEnergies, KernelProblem, Target
 from fsdlib.problems.kernel.domains import DOMAINS
 from fsdlib.problems.kernel.kernels import KernelLike, as_kernel
 from fsdlib.problems.laws import LawLike
@@ -87,7 +87,7 @@ class InnerProductProblem(KernelProblem):
     def _quadratic_forms(self, X: Array, dual: Array, degrees: int) -> Array:
         """a'Q_l a for each row a of `dual` and each degree l, from the upper triangle of Q_l."""
         forms = np.zeros((len(dual), degrees))
-        for rows in row_blocks(len(X), len(X)):
+        for rows in chunks(len(X), len(X), least=16):
             twice = 2 * dual[:, rows.start :]
             twice[:, : rows.stop - rows.start] /= 2
             zonal = self.domain.zonal_matrices(X[rows], X[rows.start :])

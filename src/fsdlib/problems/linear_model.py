@@ -1,4 +1,4 @@
-"""Linear models whose covariance is not diagonal in the coordinates of X."""
+"""The base of every linear regression problem, whatever its covariance."""
 
 from abc import abstractmethod
 from functools import cached_property
