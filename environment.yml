@@ -20,6 +20,7 @@ dependencies:
   - rich >=13.7
   - scikit-learn >=1.6
   - scipy >=1.14
+  - simpleeval >=1.0
   - typer >=0.15
   - xarray >=2025.10
   - pip

@@ -9,9 +9,10 @@ from pathlib import Path
 from PIL import Image
 
 from fsdlib.figures.gallery import by_chapter, with_subscripts
-from fsdlib.pipeline.config.catalogue import catalogue
-from fsdlib.pipeline.config.models import Check, Experiment, Figure, Panel, Settings
-from fsdlib.pipeline.config.schema import keys_text, schema_files
+from fsdlib.pipeline.config.catalogue import Entry, catalogue
+from fsdlib.pipeline.config.models import Check, Experiment, Figure, Panel, Range, Settings
+from fsdlib.pipeline.config.reference import gives_rows, keys_text, needs_text
+from fsdlib.pipeline.config.schema import schema_files
 from fsdlib.pipeline.store.records import published, read_record
 
 DOCS = Path("docs")
@@ -22,6 +23,7 @@ MODELS = {
     "A check": Check,
     "A figure": Figure,
     "A panel": Panel,
+    "A range": Range,
 }
 
 
@@ -37,18 +39,26 @@ def config_reference() -> str:
         lines += ["| Key | Default | Meaning |", "|---|---|---|"]
         for key, field in model.model_fields.items():
             default = "required" if field.is_required() else f"`{json.dumps(field.default)}`"
-            lines.append(f"| `{key}` | {default} | {field.description} |")
+            lines.append(f"| `{field.alias or key}` | {default} | {field.description} |")
     for kind, entries in sorted(catalogue().items()):
-        lines += [
-            "",
-            f"## Components: {kind}",
-            "",
-            "| `use` | Keys | What it is |",
-            "|---|---|---|",
-        ]
+        lines += ["", f"## Components: {kind}"]
+        if kind in ("fit", "decomposition", "bounds"):
+            for name, entry in sorted(entries.items()):
+                lines += contract(kind, name, entry)
+            continue
+        lines += ["", "| `use` | Keys | What it is |", "|---|---|---|"]
         for name, entry in sorted(entries.items()):
-            lines.append(f"| `{name}` | {keys_text(kind, entry)} | {cell(entry.summary)} |")
+            lines.append(f"| `{name}` | {keys_text(kind, entry.target)} | {cell(entry.summary)} |")
     return "\n".join([*lines, ""])
+
+
+def contract(kind: str, name: str, entry: Entry) -> list[str]:
+    lines = ["", f"### `{name}`", "", cell(entry.summary), ""]
+    lines.append(f"- Keys: {keys_text(kind, entry.target) or 'none'}")
+    lines += [f"- Needs: {needs}"] if (needs := needs_text(kind, entry.target)) else []
+    lines += ["", "| Gives | Along | Meaning |", "|---|---|---|"]
+    rows = gives_rows(kind, entry.target)
+    return lines + [f"| `{given}` | {along} | {cell(meaning)} |" for given, along, meaning in rows]
 
 
 def generated_text() -> dict[Path, str]:

@@ -6,7 +6,7 @@ import pytest
 from studies import ROOT
 
 from fsdlib.figures.page import Page
-from fsdlib.pipeline.config.models import read_yaml
+from fsdlib.pipeline.config.loading import read_yaml
 from fsdlib.pipeline.job import run_job
 from fsdlib.pipeline.plan.cache import load_plan
 from fsdlib.pipeline.store.records import read_record

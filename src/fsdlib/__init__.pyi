@@ -14,9 +14,11 @@ from .bounds.saturation import sobolev_saturation as sobolev_saturation
 from .bounds.spectral import pcr_rate as pcr_rate
 from .bounds.spectral import spectral_rate as spectral_rate
 from .bounds.triple_norm import triple_norm as triple_norm
+from .components import component as component
 from .core.fits import Fit as Fit
 from .core.fits import PenalizedFit as PenalizedFit
 from .core.fits import Solution as Solution
+from .core.gives import Gives as Gives
 from .decomposition.classification import decompose_classifier as decompose_classifier
 from .decomposition.classification import squared_hinge_oracle as squared_hinge_oracle
 from .decomposition.feature_learning import feature_learning as feature_learning
@@ -86,6 +88,9 @@ from .problems.kernel.kernels import NeuralTangentKernel as NeuralTangentKernel
 from .problems.kernel.kernels import PolynomialKernel as PolynomialKernel
 from .problems.latent import LatentFactorProblem as LatentFactorProblem
 from .problems.linear import LinearProblem as LinearProblem
+from .problems.linear_model import LinearModel as LinearModel
+from .problems.modes import Modes as Modes
 from .problems.spectra import Spectrum as Spectrum
+from .problems.subspace import Subspace as Subspace
 
 __version__: str

@@ -1,10 +1,10 @@
-"""What makes a plain function usable from an experiment's YAML file.
+"""What makes a plain function usable from an experiment's YAML file, and its contract.
 
-A component's signature is its schema: the pipeline validates the YAML arguments against the
-annotations, and itself supplies the arguments named in `SUPPLIED`.
+Most of the contract is read from the signature. The annotations validate the YAML arguments, that
+of `problem` says which problems it serves, and the names in `SUPPLIED` say what it needs.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -13,29 +13,48 @@ from numpy.typing import ArrayLike
 
 Target = TypeVar("Target", bound=Callable[..., Any])
 
-PER_DRAW = frozenset({"draw", "X", "y", "rng", "fit", "decomposition"})
+# A component that takes any of these runs once for each estimator.
+OF_ESTIMATOR = frozenset({"coef", "coef_variance", "dual"})
+OF_SAMPLE = frozenset({"draw", "X", "y", "rng"})
+PER_DRAW = OF_SAMPLE | OF_ESTIMATOR | {"fit", "decomposition"}
 SUPPLIED = {
-    "fit": PER_DRAW - {"fit", "decomposition"} | {"problem", "n"},
-    "decomposition": PER_DRAW - {"decomposition"} | {"problem", "n"},
-    "bounds": PER_DRAW | {"problem", "n"},
+    "fit": OF_SAMPLE | {"problem", "n", "subspace"},
+    "decomposition": PER_DRAW - {"decomposition"} | {"problem", "n", "subspace"},
+    "bounds": PER_DRAW | {"problem", "n", "subspace"},
     "check": frozenset({"results"}),
     "layer": frozenset({"canvas"}),
 }
 
 
-def component(
-    kind: str, name: str | None = None, *, precheck: Callable[..., object] | None = None
-) -> Callable[[Target], Target]:
-    """Offer a function or class to YAML files as `use: <name>`; its own name by default.
+@dataclass(frozen=True)
+class Contract:
+    """What a signature cannot say. The fields are the keywords of `component`."""
 
-    The catalogue reads `kind` and `name` from the source, so they must be literals. `precheck`
-    runs before any job starts. It takes, by name, any of `problem`, `n` and the component's own
-    arguments, and raises `InputError` if they do not go together.
+    gives: Mapping[str, Any] | Sequence[str] | None = None
+    reads: Sequence[str] = ()
+    follows: Sequence[str] | None = None
+    rotation_invariant: bool | Callable[..., bool] | None = None
+    precheck: Callable[..., object] | None = None
+
+
+def component(kind: str, name: str | None = None, **contract: Any) -> Callable[[Target], Target]:
+    """Say what a function or class needs and gives, so that mistakes show before any job runs.
+
+    A built-in becomes `use: <name>`, by default its own name. The catalogue reads `kind` and `name`
+    from the source, so they must be literals. Every keyword is optional:
+
+    - `gives`: a `Gives`, or just the names of the variables that it returns.
+    - `reads`: variables or dimensions that the fit must have, such as "t".
+    - `follows`: the optional arguments that take an earlier stage's value of the same name. By
+      default that is all of them for your own component, and none for a built-in.
+    - `rotation_invariant`: whether it may see a Bartlett design; or a function of its arguments.
+    - `precheck`: raises `InputError` if what it takes does not go together. It takes, by name, any
+      of `problem`, `n`, `subspace`, the component's arguments, and `fit`: the names that it gives.
     """
+    declared = Contract(**contract)
 
     def mark(target: Target) -> Target:
-        if precheck:
-            target.precheck = precheck  # type: ignore[attr-defined]
+        target.contract = declared  # type: ignore[attr-defined]
         return target
 
     return mark
@@ -43,17 +62,27 @@ def component(
 
 @dataclass(frozen=True)
 class Part:
-    """Marks an argument that YAML gives as a component of this kind, or as a list of them."""
+    """Marks an argument that YAML gives as a component of this kind, or as a list of them.
+
+    An argument that may be a list has `names`, which gives the labels of its dimension.
+    """
 
     kind: str
-    many: bool = False
+    names: Callable[[Any], Iterable[str]] | None = None
 
 
 @dataclass(frozen=True)
 class Written:
-    """Marks an argument that YAML gives in a special form: a "grid" or a "file"."""
+    """Marks an argument that YAML gives in a special form, such as a "grid" or a "file"."""
 
     form: str
+
+
+@dataclass(frozen=True)
+class GivenBy:
+    """Marks a `subspace` that YAML may give by only these of the keys k, at and vectors."""
+
+    keys: tuple[str, ...]
 
 
 Count = Annotated[int, Ge(1)]

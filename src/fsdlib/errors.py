@@ -28,8 +28,17 @@ class ArtifactError(FsdError):
     """A stored result is missing, damaged, out of date or cannot be written."""
 
 
+class UnknownName(InputError):
+    """No stage of an experiment gives this variable."""
+
+    def __init__(self, name: str, known: Iterable[str]) -> None:
+        self.name, self.known = name, list(known)
+        super().__init__(f"no stage gives the variable '{name}': {choices(name, self.known)}")
+
+
 def choices(name: object, known: Iterable[object]) -> str:
     """The end of a message about an unknown name: the nearest known one, or else all of them."""
     names = sorted(map(str, known))
     close = get_close_matches(str(name), names, n=1, cutoff=0.7)
+    close += [one for one in names if name and {str(name)} & {*one.split("_")}][:1]
     return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names) or 'none'}"

@@ -332,7 +332,9 @@ FILTERS: dict[str, type[Filter]] = {
 
 FilterLike = str | Filter | Callable[[Values, Array], Values]
 OneFilter = Annotated[FilterLike, Part("filter")]
-Filters = Annotated[FilterLike | Sequence[FilterLike], Part("filter", many=True)]
+Filters = Annotated[
+    FilterLike | Sequence[FilterLike], Part("filter", lambda listed: as_filters(listed))
+]
 
 
 def as_filter(filter: FilterLike) -> Filter:
@@ -365,3 +367,8 @@ def as_filters(filter: Filters) -> dict[str, Filter]:
     if not named:
         raise InputError("filter is an empty list")
     return named
+
+
+def filter_labels(filter: Filters) -> list[str] | None:
+    """The labels of the `filter` dimension, which results have only for a list of filters."""
+    return list(as_filters(filter)) if is_several(filter) else None

@@ -108,7 +108,7 @@ def test_ridge_stays_below_the_bound():
         ({"box": 0.2}, "curvature > 4 box"),
         ({"delta": 0.5}, "delta must be below 1/2"),
         ({"draws": 5}, "draws must be at least"),
-        ({"k": 13}, "k must be at most 12"),
+        ({"k": 13}, "from 0 to p = 12"),
         ({"t": np.inf}, "t must be finite"),
     ],
 )

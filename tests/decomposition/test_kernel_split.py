@@ -76,7 +76,7 @@ def test_the_split_on_the_circle_holds_for_a_badly_conditioned_interpolant():
 def test_the_component_takes_the_estimation_dimension_of_each_penalty():
     problem = SobolevProblem(TARGET, 1, 0.3)
     X, y = problem.sample(50, 0)
-    split = kernel_dimension(problem, X, kernel_ridge(problem, X, y, [0, 10, 1000]))
+    split = kernel_dimension(problem, X, kernel_ridge(problem, X, y, [0, 10, 1000]).dual)
     assert split.k.values.tolist() == [np.inf, 7, 0]
     assert split.free_risk[0] == split.estimation_risk[2] == 0
     np.testing.assert_allclose(split.estimation_risk + split.free_risk, split.risk)

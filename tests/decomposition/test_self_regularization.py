@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-import xarray as xr
 from references import INTERPOLANTS
 from scipy.optimize import minimize
 
+from fsdlib import Subspace
 from fsdlib.decomposition.self_regularization.lq import (
     effective_width,
     interpolant_surrogate,
@@ -22,10 +22,6 @@ from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.spectra import Spectrum
 
 WIDE = Spectrum([1, 1e-3], [2, 3000])
-
-
-def stored(coef):
-    return xr.Dataset({"coef": ("coordinate", np.asarray(coef, float))})
 
 
 def with_a_head(X):
@@ -65,28 +61,29 @@ def test_interpolant_is_near_its_surrogate(q):
     problem = LinearProblem(WIDE, [1, -1], 0.5)
     X, y = problem.sample(12, 0)
     coef = min_norm_interpolant(X, y, q).coef
-    found = interpolant_surrogate(problem, X, y, stored(coef), [1, 2], q)
+    found = interpolant_surrogate(problem, X, y, coef, Subspace(problem, 2), q)
     assert found.free_identity_error < 1e-3 and found.surrogate_gap < 0.05
     assert -1e-8 < found.surrogate_excess < 1e-3 and abs(found.loss_ratio - 1) < 0.08
-    share = effective_width(problem, X, np.random.default_rng(1), [1, 2], q).width_share
+    share = effective_width(
+        problem, X, np.random.default_rng(1), Subspace(problem, 2), q
+    ).width_share
     assert abs(share - 1) < 0.08
-    wrong = interpolant_surrogate(problem, X, y, stored(1.2 * coef), [1, 2], q)
+    wrong = interpolant_surrogate(problem, X, y, 1.2 * coef, Subspace(problem, 2), q)
     assert wrong.free_identity_error > 0.05 and wrong.surrogate_excess < -1e-3
 
 
 def test_max_margin_is_near_the_squared_hinge_svm():
     problem = GaussianMixture(WIDE, [1, 0])
     X, y = problem.sample(20, 0)
-    found = margin_surrogate(problem, X, y, stored(max_margin(X, y).coef), [1, 2])
+    found = margin_surrogate(problem, X, y, max_margin(X, y).coef, Subspace(problem, 2))
     assert found.free_identity_error < 1e-6 and found.surrogate_gap < 0.1
     assert -1e-8 < found.surrogate_excess < 1e-2
     assert 0.85 < 1 / found.tail_max <= found.loss_ratio <= 1 / found.tail_min < 1.15
-    assert np.isnan(margin_surrogate(problem, X, y, stored(X[0] * np.nan), [1, 2]).loss_ratio)
 
 
 def test_ridge_identities_need_the_corrected_scaling():
     problem = LinearProblem(WIDE, [1, -1], 0.5)
-    found = ridge_surrogate(problem, *problem.sample(20, 0), [1, 2], t=5)
+    found = ridge_surrogate(problem, *problem.sample(20, 0), Subspace(problem, 2), t=5)
     assert found.head_identity_error < 1e-10 and found.free_identity_error < 1e-10
     assert found.printed_head_error > 0.1
     assert found.surrogate_gap < 0.02 and abs(found.loss_ratio - 1) < 0.05
@@ -101,10 +98,10 @@ def test_antithetic_fit_at_q_2_is_the_noiseless_fit():
 
 
 def test_spread_runs_from_one_to_root_n():
-    even = free_spread(stored([9, 2, -2, 2, 0, 2]), 4, [1])
+    first = Subspace(LinearProblem([1, 1], [0, 0]), coordinates=[0])
+    even = free_spread(np.array([9, 2, -2, 2, 0, 2]), 4, first)
     assert (even.spread, even.support_size) == (1, 5) and (even.magnitude == 1).all()
-    assert free_spread(stored([9, 0, 0, 3, 0]), 4, [1]).spread == 2
-    assert np.isnan(free_spread(stored([np.nan] * 3), 4, [1]).support_size)
+    assert free_spread(np.array([9, 0, 0, 3, 0]), 4, first).spread == 2
 
 
 def test_bad_input_is_named():

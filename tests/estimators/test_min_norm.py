@@ -13,7 +13,6 @@ from references import INTERPOLANTS
 import fsdlib as fsd
 from fsdlib.estimators import min_norm as module
 from fsdlib.estimators.min_norm import min_norm, min_norm_interpolant
-from fsdlib.problems.base import Draw
 
 EXPONENTS = [1, 1.001, 1.3, 2, 3, 8, 100]
 
@@ -240,19 +239,9 @@ def test_memory_stays_under_three_designs(shape, q):
 def test_component_keeps_and_flags_an_infeasible_draw():
     X, y = noisy(5, 8)
     X.flags.writeable = y.flags.writeable = False
-    solved, unsolved = min_norm(Draw(X, y), q=1.5), min_norm(Draw(X[:, :3], y), q=1.5)
+    solved, unsolved = min_norm(X, y, q=1.5), min_norm(X[:, :3], y, q=1.5)
     assert solved.solved
     assert_allclose(X @ solved.coef.values, y)
     assert not unsolved.solved
     assert unsolved.coordinate.values.tolist() == [1, 2, 3]
     assert all(unsolved[name].isnull().all() for name in ("coef", "gap", "residual"))
-
-
-def test_a_bartlett_design_serves_only_q_2():
-    problem = fsd.LinearProblem(np.r_[1, np.full(99, 0.1)], np.eye(100)[0], 0.1, bartlett=True)
-    draw = problem.draw(5, np.random.default_rng(0))
-    min_norm.precheck(problem, 5, 2)
-    assert min_norm(draw).solved
-    for refused in (lambda: min_norm.precheck(problem, 5, 3), lambda: min_norm(draw, 3)):
-        with pytest.raises(fsd.InputError, match="only q = 2"):
-            refused()

@@ -69,7 +69,7 @@ def test_definition_16_agrees_with_least_squares_on_fresh_points():
 
 def test_the_ordinary_decomposition_accepts_a_conjugate_kernel():
     problem = conjugate_kernel(4, [0, 0.6, 0.8], 0.3, width=12, steps=50, trained_on=100)
-    coef, draw = problem.beta / 2, problem.draw(100_000, np.random.default_rng(1))
+    coef, draw = problem.coef / 2, problem.draw(100_000, np.random.default_rng(1))
     split = decompose(problem, coef, k=3)
     measured = np.mean((draw.X @ coef - draw.y + draw.noise) ** 2)
     assert split.risk.item() == pytest.approx(measured, rel=0.1)

@@ -123,7 +123,7 @@ def test_several_targets_and_the_moments_over_the_noise(shape):
     problem = fsd.LinearProblem(1 / np.arange(1, p + 1), np.ones(p), 0.7)
     draw = problem.draw(n, np.random.default_rng(0))
     smoother = fsd.spectral_path(draw.X, np.eye(n), "gradient_flow", t=[3, np.inf])
-    moments = spectral_moments(problem, draw, "gradient_flow", [3, np.inf])
+    moments = spectral_moments(problem, draw, "gradient_flow", t=[3, np.inf])
     np.testing.assert_allclose(moments.coef, draw.X.sum(axis=1) @ smoother, atol=1e-9)
     np.testing.assert_allclose(moments.coef_variance, 0.49 * np.sum(smoother**2, axis=1))
 

@@ -21,7 +21,7 @@ from fsdlib.geometry.width import (
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.signals import whitened
 from fsdlib.problems.spectra import Spectrum
-from fsdlib.problems.subspace import blocks
+from fsdlib.problems.subspace import Subspace
 
 EXPONENTS = [1, 1.001, 1.2, 1.5, 2, 3, 6, 100, 1e6]
 each_q = pytest.mark.parametrize("q", EXPONENTS)
@@ -148,11 +148,11 @@ def test_isomorphy_and_upper_side():
 
 
 @given(st.lists(st.sampled_from([0.5, 1.0, 2.0]), min_size=2, max_size=9), st.data())
-def test_blocks_take_the_top_directions(variances, data):
+def test_a_subspace_takes_the_top_directions(variances, data):
     variances, beta = np.array(variances), np.arange(1.0, len(variances) + 1)
     k = data.draw(st.integers(0, len(variances) - 1))
     split, top = (
-        blocks(LinearProblem(variances, beta), k),
+        Subspace(LinearProblem(variances, beta), k),
         np.argsort(-variances, kind="stable")[:k],
     )
     assert split.head.tolist() == sorted(top)
@@ -163,7 +163,7 @@ def test_blocks_take_the_top_directions(variances, data):
 
 def test_calibrated_population():
     problem = LinearProblem(plateau_of_width(500, 2, 1.5, 0.7), whitened([1, -1, 0.1]))
-    split = blocks(problem, 2)
+    split = Subspace(problem, 2)
     assert gaussian_width(split.tail, 1.5) == pytest.approx(0.7)
     assert split.tail_norm == pytest.approx(0.1)
 
@@ -177,8 +177,8 @@ def test_calibrated_population():
         (lambda: embedding_distortion([[1, 2]], 2, 0), "width must be positive"),
         (lambda: covariance_geometry([[1, 2], [0, 1]], 2), "symmetric"),
         (lambda: covariance_geometry([[1, 2], [2, 1]], 2), "positive semidefinite"),
-        (lambda: blocks(LinearProblem([1, 1], [0, 0]), 2), "leaves no variance"),
-        (lambda: blocks(LinearProblem([1, 1], [0, 0]), coordinates=[2]), "from 0 to 1"),
+        (lambda: Subspace(LinearProblem([1, 1], [0, 0]), 2).tail, "leaves no variance"),
+        (lambda: Subspace(LinearProblem([1, 1], [0, 0]), coordinates=[2]), "from 0 to 1"),
         (lambda: design_isomorphy(LinearProblem([1, 1], [0, 0]), np.eye(3), 1), "3 columns"),
     ],
 )

@@ -5,8 +5,11 @@ import yaml
 from studies import SMALL, Study
 
 from fsdlib.errors import ConfigError
-from fsdlib.pipeline.config.models import Settings, read_yaml, retyped, validated
-from fsdlib.pipeline.config.sweep import cells_of, changed, read_sweep
+from fsdlib.pipeline.config.changes import changed
+from fsdlib.pipeline.config.loading import read_yaml, retyped
+from fsdlib.pipeline.config.models import Settings
+from fsdlib.pipeline.config.sweep import cells_of, read_sweep
+from fsdlib.pipeline.config.validation import validated
 from fsdlib.pipeline.plan.build import plan_experiment
 from fsdlib.pipeline.plan.cache import load_plan
 

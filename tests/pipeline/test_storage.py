@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 import xarray as xr
+from fsdlib.pipeline.execute.stacking import stack, unstack
 from studies import SMALL, Study
 
 import fsdlib as fsd
 from fsdlib.errors import ArtifactError, FsdError
-from fsdlib.pipeline.execute.stacking import stack, unstack
 from fsdlib.pipeline.job import run_job
 from fsdlib.pipeline.plan.cache import load_plan
 from fsdlib.pipeline.store.artifacts import load_artifact, write_artifact

@@ -4,9 +4,9 @@ import jsonschema
 import pytest
 from studies import BRIEF, ROOT, SMALL, Study
 
-from fsdlib.pipeline.config.models import read_yaml, retyped
+from fsdlib.pipeline.config.changes import changed
+from fsdlib.pipeline.config.loading import read_yaml, retyped
 from fsdlib.pipeline.config.schema import experiment_schema
-from fsdlib.pipeline.config.sweep import changed
 
 OWN = {"fit": {"use": "lab.fit:shrunk", "by": 2}, "decomposition": {"use": "dimension", "k": 1}}
 

@@ -152,7 +152,7 @@ def test_bartlett_tail_keeps_the_law_of_the_risk(model):
         (lambda: GaussianMixture(SPECTRUM, MU).risk([1, 2]), "coef has 2 coordinates"),
         (lambda: squared_hinge_oracle(GaussianMixture([2, 1], [0, 1]), 1), "no signal"),
         (lambda: squared_hinge_oracle(GaussianMixture([1, 1], [99, 0])), "limit"),
-        (lambda: squared_hinge_oracle(GaussianMixture(SPECTRUM, MU), 1, basis=MU), "at most one"),
+        (lambda: squared_hinge_oracle(GaussianMixture(SPECTRUM, MU), 1, basis=MU), "exactly one"),
         (lambda: squared_hinge_oracle(GaussianMixture(SPECTRUM, MU), basis=[0]), "one dimension"),
         (lambda: squared_hinge_oracle(GaussianMixture([2, 1, 1], [1, 0, 0], True), 2), "Bartlett"),
     ],

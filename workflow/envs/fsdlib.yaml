@@ -15,4 +15,5 @@ dependencies:
   - pyyaml >=6.0
   - scikit-learn >=1.6
   - scipy >=1.14
+  - simpleeval >=1.0
   - xarray >=2025.10

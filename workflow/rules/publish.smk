@@ -14,6 +14,8 @@ rule figure:
         record="data/{experiment}/published.json",
     log:
         "logs/{experiment}/figure.log",
+    wildcard_constraints:
+        experiment=plan.pattern(drawn=True),
     conda:
         "../envs/fsdlib.yaml"
     resources:
@@ -24,6 +26,16 @@ rule figure:
         caption=plan.caption,
     shell:
         '"$FSD_PYTHON" -m fsdlib.pipeline.job' " {wildcards.experiment:q} {params.key} 2> {log:q}"
+
+
+if plan.pattern(drawn=False) != "(?!)":
+
+    # An experiment without a figure has only its record.
+    use rule figure as checks with:
+        output:
+            record="data/{experiment}/published.json",
+        wildcard_constraints:
+            experiment=plan.pattern(drawn=False),
 
 
 rule gallery:
@@ -43,3 +55,18 @@ rule gallery:
         key=plan.gallery_key,
     shell:
         '"$FSD_PYTHON" -m fsdlib.pipeline.job gallery {params.key} 2> {log:q}'
+
+
+if plan.broken:
+
+    rule mistakes:
+        """Fail with the mistakes of the experiments that were left out, once the rest is done."""
+        input:
+            before_mistakes(workflow, plan),
+        output:
+            plan.mistakes,
+        localrule: True
+        params:
+            key=plan.gallery_key,
+        shell:
+            '"$FSD_PYTHON" -m fsdlib.pipeline.job mistakes {params.key}'

@@ -11,13 +11,34 @@ import xarray as xr
 from fsdlib.bounds.ranks import flat_tail_start
 from fsdlib.components import GridFromZero, Positive, component
 from fsdlib.core.arrays import Array, finite_array, positive, whole
-from fsdlib.core.labelled import dataset, variable
-from fsdlib.errors import InputError
+from fsdlib.core.gives import Gives
+from fsdlib.problems.base import require
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.modes import Modes
 
+L2_BOUNDS = Gives(
+    k_star="first index k* of the flat tail, (3)",
+    k_bar="index at which all but gamma/2 of that tail is spent, (6)",
+    r_kstar="trace from k* on",
+    r_cn="trace from c n on",
+    r_star="complexity r*, (4)",
+    admissible="whether k* <= c n",
+)
+L2_BOUNDS |= Gives(
+    "noise_norm?",
+    rho="bound on the Euclidean error, (3)",
+    r_bar="complexity r-bar, (5)",
+    upper="upper bound of Theorem 1 on the error",
+    lower="lower bound of Theorem 1 on the error",
+    corollary_1="upper bound on the risk",
+    corollary_2="lower bound on the risk, corrected",
+    corollary_2_printed="lower bound on the risk, as printed",
+    snr="|beta*|^2/|xi|^2",
+    low_snr="whether Corollary 2 applies: SNR <= 1/r_k*",
+)
 
-@component("bounds")
+
+@component("bounds", gives=L2_BOUNDS, follows=["noise_norm"])
 def l2_interpolator_bounds(
     problem: LinearProblem,
     n: int,
@@ -37,9 +58,7 @@ def l2_interpolator_bounds(
     `corollary_2` divides by max(n, k-bar), as its proof does. The paper prints min(n, k-bar),
     which is kept as `corollary_2_printed` and is false once k-bar is far above n.
     """
-    if not isinstance(problem, LinearProblem):
-        raise InputError(f"problem must be a LinearProblem, got a {type(problem).__name__}")
-    modes, n = problem.modes, whole("n", n)
+    modes, n = require(problem, LinearProblem).modes, whole("n", n)
     c0, eta, gamma = positive("c0", c0), positive("eta", eta), positive("gamma", gamma)
     given = modes.noise_std * np.sqrt(n) if noise_norm is None else noise_norm
     xi = np.atleast_1d(finite_array("noise_norm", given, ndim=(0, 1)))
@@ -62,31 +81,24 @@ def l2_interpolator_bounds(
     lower = np.minimum(r_bar, positive("c3_lower", c3_lower) * per_sample)
     snr = np.divide(beta**2, xi**2, out=np.full_like(xi, np.inf if beta else 0), where=xi > 0)
 
-    scalars = {
-        "k_star": (k_star, "first index k* of the flat tail, (3)"),
-        "k_bar": (k_bar, "index at which all but gamma/2 of that tail is spent, (6)"),
-        "r_kstar": (r_kstar, "trace from k* on"),
-        "r_cn": (r_cn, "trace from c n on"),
-        "r_star": (r_star, "complexity r*, (4)"),
-        "admissible": (k_star <= eta * n / 2, "whether k* <= c n"),
-    }
-    curves = {
-        "rho": (rho, "bound on the Euclidean error, (3)"),
-        "r_bar": (r_bar, "complexity r-bar, (5)"),
-        "upper": (upper, "upper bound of Theorem 1 on the error"),
-        "lower": (lower, "lower bound of Theorem 1 on the error"),
-        "corollary_1": (np.maximum(beta**2 * r_cn, xi**2) / n, "upper bound on the risk"),
-        "corollary_2": (xi**2 / max(n, k_bar), "lower bound on the risk, corrected"),
-        "corollary_2_printed": (xi**2 / min(n, k_bar), "lower bound on the risk, as printed"),
-        "snr": (snr, "|beta*|^2/|xi|^2"),
-        "low_snr": (beta**2 * r_kstar <= xi**2, "whether Corollary 2 applies: SNR <= 1/r_k*"),
-    }
-    result = dataset(
-        {name: variable(*entry) for name, entry in scalars.items()}
-        | {name: variable(*entry, "noise_norm") for name, entry in curves.items()},
-        noise_norm=xi,
+    return L2_BOUNDS.dataset(
+        {"noise_norm": None if noise_norm is None else xi},
+        k_star=k_star,
+        k_bar=k_bar,
+        r_kstar=r_kstar,
+        r_cn=r_cn,
+        r_star=r_star,
+        admissible=k_star <= eta * n / 2,
+        rho=rho,
+        r_bar=r_bar,
+        upper=upper,
+        lower=lower,
+        corollary_1=np.maximum(beta**2 * r_cn, xi**2) / n,
+        corollary_2=xi**2 / max(n, k_bar),
+        corollary_2_printed=xi**2 / min(n, k_bar),
+        snr=snr,
+        low_snr=beta**2 * r_kstar <= xi**2,
     )
-    return result.isel(noise_norm=0, drop=True) if noise_norm is None else result
 
 
 # Both complexities involve sum_i min(lambda_i, r^2), which is the least over k of k r^2 + r_{k+1}.

@@ -5,13 +5,24 @@ import xarray as xr
 
 from fsdlib.components import Count, Grid, component
 from fsdlib.core.arrays import Array, tuning_grid
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.core.linalg import factorize
 from fsdlib.core.quadrature import Complex, doubling_edges, gauss_panels
 from fsdlib.filters import Filter, Filters, as_filters
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import HasModes
 
 ARC_PANELS = 8
+
+
+CAUCHY = Gives(
+    "filter t",
+    cauchy_error="relative error in operator norm",
+    residual_mass="t times the integral of |psi_t|",
+)
+CAUCHY |= Gives("t", enclosure="margin used of Lemma 9")
+
+
+OUTLINE = Gives("t point", contour_real="real part of z", contour_imaginary="imaginary part of z")
 
 
 def thesis_contour(top: float, t: float, order: int = 16) -> tuple[Complex, Complex]:
@@ -36,9 +47,9 @@ def _cauchy(filter: Filter, x: Array, top: float, t: float, order: int) -> tuple
     return float(np.abs(integral - exact).max() / np.abs(exact).max()), float(mass)
 
 
-@component("bounds")
+@component("bounds", gives=CAUCHY)
 def cauchy_integral(
-    problem: Problem, X: Array, filter: Filters, t: Grid, order: Count = 16
+    problem: HasModes, X: Array, filter: Filters, t: Grid, order: Count = 16
 ) -> xr.Dataset:
     """Cauchy's integral for phi_t(X'X/n) against the filter, and the integral of Lemma 10."""
     t, top = tuning_grid(t), problem.modes.variance[0]
@@ -52,29 +63,22 @@ def cauchy_integral(
             for one in filters.values()
         ]
     )
-    both = ("filter", "t")
-    return dataset(
-        {
-            "cauchy_error": variable(table[..., 0], "relative error in operator norm", both),
-            "residual_mass": variable(table[..., 1], "t times the integral of |psi_t|", both),
-            "enclosure": variable(factors.top / (4 * (top + 1 / t)), "margin used of Lemma 9", "t"),
-        },
-        filter=list(filters),
-        t=t,
+    return CAUCHY.dataset(
+        {"filter": list(filters), "t": t},
+        cauchy_error=table[..., 0],
+        residual_mass=table[..., 1],
+        enclosure=factors.top / (4 * (top + 1 / t)),
     )
 
 
-@component("bounds")
-def contour_outline(problem: Problem, t: Grid) -> xr.Dataset:
+@component("bounds", gives=OUTLINE)
+def contour_outline(problem: HasModes, t: Grid) -> xr.Dataset:
     """Points along C_t for drawing it, from the vertex back to the vertex."""
     t, top = tuning_grid(t)[:, None], problem.modes.variance[0]
     arc = top + 5 * (top + 1 / t) * np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 91))
     z = np.hstack([-0.5 / t, arc, -0.5 / t])
-    return dataset(
-        {
-            "contour_real": variable(z.real, "real part of z", ("t", "point")),
-            "contour_imaginary": variable(z.imag, "imaginary part of z", ("t", "point")),
-        },
-        t=t[:, 0],
-        point=np.arange(z.shape[1]),
+    return OUTLINE.dataset(
+        {"t": t[:, 0], "point": np.arange(z.shape[1])},
+        contour_real=z.real,
+        contour_imaginary=z.imag,
     )

@@ -13,17 +13,70 @@ import xarray as xr
 from scipy import linalg
 
 from fsdlib.components import Count, Fraction, Grid, Index, Positive, component
-from fsdlib.core.arrays import Array, finite_array, positive, tuning_grid, whole
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.arrays import Array, Indices, finite_array, positive, tuning_grid, whole
+from fsdlib.core.gives import Gives
 from fsdlib.errors import ConvergenceError, InputError
+from fsdlib.problems.base import require
 from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.subspace import Subspace
 
 MAX_COLUMNS = 3000
 SHIFTS_PER_DECADE = 50
 TOLERANCE = 1e-4
 
 
-@component("bounds")
+FIXED_POINTS = Gives(
+    "radius",
+    multiplier="multiplier fixed point r_M",
+    quadratic="quadratic fixed point r_Q",
+    isomorphic="r_iso",
+)
+
+
+BOUND = Gives("t", bound="r_* of Theorem 1", rho="rho_* of Theorem 1").where("solvable")
+BOUND |= Gives(
+    "t",
+    noise_term="least r above the multiplier fixed point",
+    penalty_term="least r that outweighs the penalty",
+    solvable="whether (1.7) has a solution",
+)
+
+
+def _columns(
+    problem: LinearProblem, n: int, k: int | None, curvature: float, delta: float, draws: int
+) -> Indices:
+    """The columns of a design that the model uses."""
+    width = require(problem, LinearProblem).width(problem.check_size(n))
+    if positive("delta", delta) >= 0.5 or positive("curvature", curvature) >= 1:
+        raise InputError(f"delta must be below 1/2 and curvature below 1: {delta}, {curvature}")
+    if whole("draws", draws) * delta < 1:
+        raise InputError(f"draws must be at least 1/delta = {1 / delta:g}, got {draws}")
+    if (count := width if k is None else whole("k", k)) > MAX_COLUMNS:
+        raise InputError(
+            f"problem: the limit is {MAX_COLUMNS:,} columns, got {count:,}; give k, or set "
+            "bartlett for a flat tail"
+        )
+    return np.arange(width) if k is None else Subspace(problem, k).head
+
+
+def _theorem_applies(
+    problem: LinearProblem,
+    n: int,
+    t: Grid,
+    k: int | None,
+    box: float,
+    curvature: float,
+    delta: float,
+    draws: int,
+) -> None:
+    if not positive("curvature", curvature) > 4 * positive("box", box):
+        raise InputError(f"Theorem 1 needs curvature > 4 box, got {curvature} and {box}")
+    if np.isinf(t).any():
+        raise InputError("t must be finite: Theorem 1 needs a positive penalty")
+    _columns(problem, n, k, curvature, delta, draws)
+
+
+@component("bounds", gives=FIXED_POINTS, precheck=_columns)
 def fixed_points(
     problem: LinearProblem,
     n: int,
@@ -53,17 +106,15 @@ def fixed_points(
 
     multiplier = np.array([samples.quantile(multiplier_radius(R)) for R in radii])
     quadratic = radii * samples.quantile(samples.reach)
-    return dataset(
-        {
-            "multiplier": variable(multiplier, "multiplier fixed point r_M", "radius"),
-            "quadratic": variable(quadratic, "quadratic fixed point r_Q", "radius"),
-            "isomorphic": variable(np.maximum(multiplier, quadratic), "r_iso", "radius"),
-        },
-        radius=radii,
+    return FIXED_POINTS.dataset(
+        {"radius": radii},
+        multiplier=multiplier,
+        quadratic=quadratic,
+        isomorphic=np.maximum(multiplier, quadratic),
     )
 
 
-@component("bounds")
+@component("bounds", gives=BOUND, precheck=_theorem_applies)
 def fixed_point_bound(
     problem: LinearProblem,
     n: int,
@@ -82,10 +133,7 @@ def fixed_point_bound(
     those of `fixed_points`; with `k` the bound is for ridge on the top k columns alone.
     """
     t = tuning_grid(t)
-    if not positive("curvature", curvature) > 4 * positive("box", box):
-        raise InputError(f"Theorem 1 needs curvature > 4 box, got {curvature} and {box}")
-    if np.isinf(t).any():
-        raise InputError("t must be finite: Theorem 1 needs a positive penalty")
+    _theorem_applies(problem, n, t, k, box, curvature, delta, draws)
     samples = _Samples.of(problem, n, k, curvature, delta, draws, draws_seed)
     # The least rho allowed is curvature t r^2. The ball then grows in step with r, so each
     # condition of (1.7) is homogeneous in r.
@@ -99,15 +147,13 @@ def fixed_point_bound(
     penalty_term = suprema(2 * samples.beta[None])[:, 0] / (3 * box * t)
     solvable = stretch * samples.quantile(samples.reach) ** 2 <= 1
     bound = np.where(solvable, np.maximum(noise_term, penalty_term), np.nan)
-    return dataset(
-        {
-            "bound": variable(bound, "r_* of Theorem 1", "t"),
-            "rho": variable(stretch * bound**2, "rho_* of Theorem 1", "t"),
-            "noise_term": variable(noise_term, "least r above the multiplier fixed point", "t"),
-            "penalty_term": variable(penalty_term, "least r that outweighs the penalty", "t"),
-            "solvable": variable(solvable, "whether (1.7) has a solution", "t"),
-        },
-        t=t,
+    return BOUND.dataset(
+        {"t": t},
+        bound=bound,
+        rho=stretch * bound**2,
+        noise_term=noise_term,
+        penalty_term=penalty_term,
+        solvable=solvable,
     )
 
 
@@ -132,32 +178,17 @@ class _Samples:
         draws: int,
         seed: Any,
     ) -> "_Samples":
-        if not isinstance(problem, LinearProblem):
-            raise InputError(f"problem must be a LinearProblem, not a {type(problem).__name__}")
-        if positive("delta", delta) >= 0.5 or positive("curvature", curvature) >= 1:
-            raise InputError(f"delta must be below 1/2 and curvature below 1: {delta}, {curvature}")
-        if whole("draws", draws) * delta < 1:
-            raise InputError(f"draws must be at least 1/delta = {1 / delta:g}, got {draws}")
-        n, rng = problem.check_size(n), np.random.default_rng(seed)
-        sigma, beta = problem.columns(problem.width(n))
-        if k is not None and whole("k", k) > problem.explicit_columns:
-            raise InputError(f"k must be at most {problem.explicit_columns}, got {k}")
-        used = np.argsort(-sigma, kind="stable")[: None if k is None else int(k)]
+        used, rng = _columns(problem, n, k, curvature, delta, draws), np.random.default_rng(seed)
+        sigma, beta = (values[used] for values in problem.columns(problem.width(n)))
         # A Bartlett factor hides directions that no row sees. One zero column stands for them all.
-        hidden = int(k is None and len(sigma) < problem.p)
-        if len(used) > MAX_COLUMNS:
-            raise InputError(
-                f"problem: the limit is {MAX_COLUMNS:,} columns, got {len(used):,}; give k, or set "
-                "bartlett for a flat tail"
-            )
-        sigma, beta = sigma[used], beta[used]
+        hidden = int(k is None and problem.is_compressed(n))
         gradients, reach = [], []
         for _ in range(int(draws)):
-            draw = problem.draw(n, rng)
+            draw = problem.draw(int(n), rng)
             X = draw.X[:, used]
             gradients.append(2 * (draw.y - X @ beta) @ X / n)
             gram = np.pad(X.T @ X / n, (0, hidden))
-            reach.append(quadratic_reach(gram, np.pad(sigma, (0, hidden), "edge"), curvature))
+            reach.append(quadratic_reach(gram, np.append(sigma, [sigma.min()] * hidden), curvature))
         return cls(sigma, beta, np.array(gradients), np.array(reach), delta)
 
     def quantile(self, values: Array) -> Array:

@@ -5,36 +5,46 @@ import xarray as xr
 from numpy.typing import ArrayLike
 from scipy.special import owens_t
 
-from fsdlib.components import Count, component
+from fsdlib.components import component
 from fsdlib.core.arrays import Array
-from fsdlib.core.labelled import dataset, variable
-from fsdlib.decomposition.classification import EstimationSubspace, has_oracle
+from fsdlib.core.gives import Gives
+from fsdlib.decomposition.classification import HingeOnSubspace, has_oracle
 from fsdlib.problems.classification.models import ClassificationProblem, along
+from fsdlib.problems.subspace import Subspace
+
+FLIPS = Gives(
+    flip_probability="bound of Proposition 15 on (1.16)",
+    flip_bound="bound of Proposition 27 on that",
+    flip_bound_proved="whether X is centred",
+)
 
 
+@component("bounds", "sign_flips", gives=FLIPS, precheck=has_oracle)
 def flip_bounds(
     problem: ClassificationProblem,
     coef: ArrayLike,
     k: int | None = None,
     *,
     basis: ArrayLike | None = None,
+    subspace: Subspace | None = None,
 ) -> xr.Dataset:
-    """Two bounds on (1.16), with V_J as in `squared_hinge_oracle`.
+    """Propositions 15 and 27: two bounds on (1.16), with V_J as in `squared_hinge_oracle`.
 
     `flip_probability` is the exact P(|<X, coef_Jc>| > |<X, coef_J>|) of Proposition 15.
     `flip_bound` is Proposition 27's bound on it, capped at 1. That is proved only where
     `flip_bound_proved`, for the centred X of the logistic model, and can fail for the mixture.
     """
-    subspace = EstimationSubspace.of(problem, k, basis)
+    split = HingeOnSubspace.of(problem, subspace, k, basis)
     coef = problem.coefficients(coef)
     coef = coef / (np.abs(coef).max() or 1)
-    head = subspace.project(coef)
+    head = split.project(coef)
     parts = np.array([head, coef - head])
     covariance = (parts * problem.spectrum.expanded(len(coef))) @ parts.T
     flip = _second_is_larger(along(parts, problem.class_mean), covariance)
     a, b = problem.second_moments(parts, parts)
     bound = min(2 / np.pi * np.sqrt(a * b) / (a - b), 1.0) if a > b else 1.0
-    return _labelled(problem, flip, bound)
+    centred = not problem.class_mean.any()
+    return FLIPS.dataset(flip_probability=flip, flip_bound=bound, flip_bound_proved=centred)
 
 
 def _second_is_larger(means: Array, covariance: Array) -> float:
@@ -56,21 +66,3 @@ def _second_is_larger(means: Array, covariance: Array) -> float:
         slope = rise / (mean * area) if mean else np.copysign(np.inf, rise)
         total += 2 * owens_t(mean / np.sqrt(A + B + 2 * sign * C), slope)
     return float(np.clip(total, 0, 1))
-
-
-def _labelled(problem: ClassificationProblem, flip: float, bound: float) -> xr.Dataset:
-    return dataset(
-        {
-            "flip_probability": variable(flip, "bound of Proposition 15 on (1.16)"),
-            "flip_bound": variable(bound, "bound of Proposition 27 on that"),
-            "flip_bound_proved": variable(not problem.class_mean.any(), "whether X is centred"),
-        }
-    )
-
-
-@component("bounds", precheck=has_oracle)
-def sign_flips(problem: ClassificationProblem, fit: xr.Dataset, k: Count | None) -> xr.Dataset:
-    """Propositions 15 and 27, with V_J as in classifier_split."""
-    coef = fit["coef"].values
-    unsolved = np.isnan(coef).any()
-    return _labelled(problem, np.nan, np.nan) if unsolved else flip_bounds(problem, coef, k)

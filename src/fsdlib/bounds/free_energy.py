@@ -4,15 +4,17 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.components import Count, NonNegative, component
+from fsdlib.components import NonNegative, component
 from fsdlib.core.arrays import Array, finite_array, labels_for, positive
-from fsdlib.core.labelled import dataset, variable
-from fsdlib.core.norms import Exponent, lq_norm
+from fsdlib.core.gives import Gives
+from fsdlib.core.norms import Exponent, is_euclidean, lq_norm
 from fsdlib.errors import InputError
 from fsdlib.geometry.isomorphy import design_of
 from fsdlib.geometry.width import dvoretzky_dimension
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.subspace import blocks, from_one, splits_at
+from fsdlib.problems.subspace import AlongAxes, Subspace, leaves_a_tail
+
+FREE_NORM = Gives(free_norm_bound="bound of Proposition 14")
 
 
 def free_norm_bound(
@@ -24,6 +26,7 @@ def free_norm_bound(
     k: int | None = None,
     *,
     coordinates: ArrayLike | None = None,
+    subspace: Subspace | None = None,
     eps1: float = 0.0,
 ) -> float:
     """|y - X_J coef_J| / ((1 - eps1) sqrt(d_*)), a bound on |Sigma_Jc^(1/2) coef_Jc|.
@@ -32,7 +35,7 @@ def free_norm_bound(
     (1 - eps1) l_* on the unit sphere. The width is that of Sigma_Jc^(1/2) B_q, where the thesis
     prints B_q'. From eps1 = 1 on the bound is infinite.
     """
-    split, X = blocks(problem, k, coordinates), design_of(problem, X)
+    split, X = Subspace.of(problem, subspace, k, coordinates), design_of(problem, X)
     y, coef = labels_for(X, y), finite_array("coef", coef, ndim=1)
     if len(coef) != X.shape[1]:
         raise InputError(f"coef has {len(coef)} coordinates but X has {X.shape[1]} columns")
@@ -41,18 +44,16 @@ def free_norm_bound(
     return float(residual / room) if room > 0 else np.inf
 
 
-@component("bounds", precheck=splits_at)
+@component("bounds", gives=FREE_NORM, rotation_invariant=is_euclidean, precheck=leaves_a_tail)
 def free_energy_bound(
     problem: LinearProblem,
     X: Array,
     y: Array,
-    fit: xr.Dataset,
+    coef: Array,
     q: Exponent,
-    at: list[Count],
+    subspace: AlongAxes,
     eps1: NonNegative = 0.0,
 ) -> xr.Dataset:
     """Proposition 14: a bound on the root of the free energy of an l_q interpolant."""
-    coef, bound = fit["coef"].values, np.nan
-    if not np.isnan(coef).any():
-        bound = free_norm_bound(problem, X, y, coef, q, coordinates=from_one(at), eps1=eps1)
-    return dataset({"free_norm_bound": variable(bound, "bound of Proposition 14")})
+    bound = free_norm_bound(problem, X, y, coef, q, subspace=subspace, eps1=eps1)
+    return FREE_NORM.dataset(free_norm_bound=bound)

@@ -8,33 +8,60 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.bounds.triple_norm import triple_norm
-from fsdlib.components import Count, NonNegative, Positive, component
+from fsdlib.components import NonNegative, Positive, component
 from fsdlib.core.arrays import Array, positive, whole
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.core.norms import Exponent, conjugate, exponent
 from fsdlib.geometry.width import diameter, gaussian_width
+from fsdlib.problems.base import require
 from fsdlib.problems.laws import Gaussian, NoNoise, Rademacher, StudentT
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.subspace import Blocks, blocks, from_one, splits_at
+from fsdlib.problems.subspace import AlongAxes, Subspace, leaves_a_tail
 
 Triple = tuple[float, float, float]
 
 
+INTERPOLANT_RATE = Gives(
+    rate="rate (4.8), corrected",
+    free_rate="bound (4.9) on V_Jc",
+    noise_term="term of the noise on V_J",
+    tail_term="signal left on V_Jc",
+    bias_term="term of the self-regularization",
+    distortion_term="term of the distortion, for q = 1",
+    log_factor="factor for a design that is not sub-Gaussian",
+    printed_rate="rate (4.8) as printed",
+    printed_noise_term="noise term as printed",
+    printed_bias_term="bias term as printed",
+    width="Gaussian mean width l_*",
+    diameter="diameter of Sigma_Jc^(1/2) B_q",
+    d_star="Dvoretzky dimension d_*",
+    eps1="distortion eps_1",
+    margin_rip="margin of |J| <= kappa n",
+    margin_dm="margin of the Dvoretzky-Milman condition",
+    margin_noise="margin of rate < noise, for 1 < q < 2",
+    margin_sparsity="margin of l_*^2 sum 1/sigma_j <= c15 n, for q = 1",
+    laws_hold="whether design and noise have laws that it covers",
+    admissible="whether the hypotheses hold",
+)
+
+
+@component("bounds", gives=INTERPOLANT_RATE, precheck=leaves_a_tail)
 def interpolant_rate(
     problem: LinearProblem,
     n: int,
-    q: float,
+    q: Exponent,
     k: int | None = None,
     *,
     coordinates: ArrayLike | None = None,
-    eps1: float | None = None,
-    width: float | None = None,
-    c_radius: float = 1.0,
-    kappa_rip: float = 0.25,
-    kappa_dm: float = 1.0,
-    c_sparsity: float = 0.25,
+    subspace: AlongAxes | None = None,
+    eps1: NonNegative | None = None,
+    width: Positive | None = None,
+    c_radius: Positive = 1.0,
+    kappa_rip: Positive = 0.25,
+    kappa_dm: Positive = 1.0,
+    c_sparsity: Positive = 0.25,
 ) -> xr.Dataset:
-    """The corrected rate (4.8) on the error scale, term by term, with its hypotheses.
+    """The corrected rate (4.8) of Theorem 10 on the error scale, term by term, with its hypotheses.
 
     V_J is spanned by the top `k` eigendirections or by `coordinates`. Up to a constant, `rate`
     bounds the error on V_J and `free_rate` that on V_Jc, as in (4.9). The form for q = 1 is a
@@ -44,7 +71,11 @@ def interpolant_rate(
     `eps1` is the distortion, by default the least that the Dvoretzky-Milman condition allows.
     `width` replaces l_*. `c_radius` is the thesis's C29 and `c_sparsity` its c15.
     """
-    split, n, q = blocks(problem, k, coordinates), whole("n", n), exponent(q)
+    split, n, q = (
+        Subspace.of(require(problem, LinearProblem), subspace, k, coordinates),
+        whole("n", n),
+        exponent(q),
+    )
     width = gaussian_width(split.tail, q) if width is None else positive("width", width)
     reach, sigma = diameter(split.tail, q), problem.noise_std
     d_star = (width / reach) ** 2
@@ -63,39 +94,33 @@ def interpolant_rate(
     printed = (printed_noise + split.tail_norm + printed_bias + printed_distortion) * log_factor
 
     margins = {
-        "rip": (_margin(positive("kappa_rip", kappa_rip) * n, len(split.head)), "|J| <= kappa n"),
-        "dm": ((allowed_eps1 / least_eps1) ** 2, "the Dvoretzky-Milman condition"),
-        "noise": (_margin(sigma, rate) if 1 < q < 2 else np.inf, "rate < noise, for 1 < q < 2"),
-        "sparsity": (
-            _margin(positive("c_sparsity", c_sparsity) * n, width**2 * terms.sparsity * (q == 1)),
-            "l_*^2 sum 1/sigma_j <= c15 n, for q = 1",
+        "margin_rip": _margin(positive("kappa_rip", kappa_rip) * n, len(split.head)),
+        "margin_dm": (allowed_eps1 / least_eps1) ** 2,
+        "margin_noise": _margin(sigma, rate) if 1 < q < 2 else np.inf,
+        "margin_sparsity": _margin(
+            positive("c_sparsity", c_sparsity) * n, width**2 * terms.sparsity * (q == 1)
         ),
     }
     laws_hold = _laws_hold(problem, q)
-    admissible = laws_hold and all(margin >= 1 for margin, _ in margins.values())
-    return dataset(
-        {
-            "rate": variable(rate, "rate (4.8), corrected"),
-            "free_rate": variable(rate + sigma * np.sqrt(n / d_star), "bound (4.9) on V_Jc"),
-            "noise_term": variable(noise, "term of the noise on V_J"),
-            "tail_term": variable(split.tail_norm, "signal left on V_Jc"),
-            "bias_term": variable(bias, "term of the self-regularization"),
-            "distortion_term": variable(distortion, "term of the distortion, for q = 1"),
-            "log_factor": variable(log_factor, "factor for a design that is not sub-Gaussian"),
-            "printed_rate": variable(printed, "rate (4.8) as printed"),
-            "printed_noise_term": variable(printed_noise, "noise term as printed"),
-            "printed_bias_term": variable(printed_bias, "bias term as printed"),
-            "width": variable(width, "Gaussian mean width l_*"),
-            "diameter": variable(reach, "diameter of Sigma_Jc^(1/2) B_q"),
-            "d_star": variable(d_star, "Dvoretzky dimension d_*"),
-            "eps1": variable(eps1, "distortion eps_1"),
-            **{
-                f"margin_{name}": variable(margin, f"margin of {meaning}")
-                for name, (margin, meaning) in margins.items()
-            },
-            "laws_hold": variable(laws_hold, "whether design and noise have laws that it covers"),
-            "admissible": variable(admissible, "whether the hypotheses hold"),
-        }
+    admissible = laws_hold and all(margin >= 1 for margin in margins.values())
+    return INTERPOLANT_RATE.dataset(
+        rate=rate,
+        free_rate=rate + sigma * np.sqrt(n / d_star),
+        noise_term=noise,
+        tail_term=split.tail_norm,
+        bias_term=bias,
+        distortion_term=distortion,
+        log_factor=log_factor,
+        printed_rate=printed,
+        printed_noise_term=printed_noise,
+        printed_bias_term=printed_bias,
+        width=width,
+        diameter=reach,
+        d_star=d_star,
+        eps1=eps1,
+        **margins,
+        laws_hold=laws_hold,
+        admissible=admissible,
     )
 
 
@@ -103,7 +128,7 @@ def interpolant_rate(
 class _Terms:
     """The terms of (4.8) for the noise, the bias and the distortion."""
 
-    split: Blocks
+    split: Subspace
     n: int
     q: float
     sigma: float
@@ -194,19 +219,3 @@ def _log(x: float) -> float:
 
 def _margin(allowed: float, actual: float) -> float:
     return allowed / actual if actual > 0 else np.inf
-
-
-@component("bounds", "interpolant_rate", precheck=splits_at)
-def interpolant_rate_at(
-    problem: LinearProblem,
-    n: int,
-    q: Exponent,
-    at: list[Count],
-    eps1: NonNegative | None = None,
-    width: Positive | None = None,
-    c_radius: Positive = 1.0,
-) -> xr.Dataset:
-    """The rate (4.8) of Theorem 10, with V_J spanned by the coordinates `at`."""
-    return interpolant_rate(
-        problem, n, q, coordinates=from_one(at), eps1=eps1, width=width, c_radius=c_radius
-    )

@@ -5,39 +5,45 @@ import xarray as xr
 
 from fsdlib.components import Count, GridFromZero, Positive, component
 from fsdlib.core.arrays import Array, chunks, positive, whole
-from fsdlib.core.labelled import variable
+from fsdlib.core.gives import Gives
 from fsdlib.errors import InputError
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import HasModes
 from fsdlib.problems.kernel.base import penalty_grid
 from fsdlib.problems.modes import Modes
 
 EVERY_K_UP_TO = 50_000
 TABLE_ENTRIES = 200_000
 
-TERMS = {
-    "variance_J1": "variance term on J_1",
-    "variance_J2": "variance term on J_2",
-    "bias_J": "bias term on V_J",
-    "bias_Jc": "signal left on V_Jc",
-    "variance_Jc": "variance term on V_Jc",
-    "approximation": "distance from f* to the RKHS",
-    "residual_Jc": "cost of absorbing f* - f** on V_Jc",
-}
-LONG_NAMES = {
-    "k": "dimension of V_J",
-    "rate": "rate (2.4), or (2.50) for a target outside the RKHS",
-    **TERMS,
-    "rate_within": "the five terms of the rate that ignore f* - f**",
-    "size_J1": "number of eigenvalues of V_J above the threshold (2.3)",
-    "margin_dm": "margin of n sigma_(k+1) <= c_dm (lam + tail trace)",
-    "margin_rip": "margin of the condition on the size of V_J",
-    "margin_top": "margin of sigma_1 above the threshold (2.3)",
-}
+AT_BEST_K = Gives(
+    "lam?",
+    k="dimension of V_J",
+    rate="rate (2.4), or (2.50) for a target outside the RKHS",
+    variance_J1="variance term on J_1",
+    variance_J2="variance term on J_2",
+    bias_J="bias term on V_J",
+    bias_Jc="signal left on V_Jc",
+    variance_Jc="variance term on V_Jc",
+    approximation="distance from f* to the RKHS",
+    residual_Jc="cost of absorbing f* - f** on V_Jc",
+    rate_within="the five terms of the rate that ignore f* - f**",
+    size_J1="number of eigenvalues of V_J above the threshold (2.3)",
+    margin_dm="margin of n sigma_(k+1) <= c_dm (lam + tail trace)",
+    margin_rip="margin of the condition on the size of V_J",
+    margin_top="margin of sigma_1 above the threshold (2.3)",
+).where("admissible")
+KERNEL_RATE = AT_BEST_K | Gives("lam?", admissible="whether the hypotheses hold", status="verdict")
 
 
-@component("bounds")
+def _rank(problem: HasModes, k: int | None) -> float:
+    rank = float(problem.modes.count_above(0))
+    if k is not None and whole("k", k) > rank:
+        raise InputError(f"k must be at most {rank:.0f}, the number of positive eigenvalues")
+    return rank
+
+
+@component("bounds", gives=KERNEL_RATE, precheck=_rank)
 def kernel_ridge_rate(
-    problem: Problem,
+    problem: HasModes,
     n: int,
     lam: GridFromZero,
     k: Count | None = None,
@@ -68,9 +74,7 @@ def kernel_ridge_rate(
         "residual_ratio": residual_ratio,
     }
     constants = {name: positive(name, value) for name, value in constants.items()}
-    rank = float(modes.count_above(0))
-    if k is not None and whole("k", k) > rank:
-        raise InputError(f"k must be at most {rank:.0f}, the number of positive eigenvalues")
+    rank = _rank(problem, k)
     largest = rank if large_k else min(rank, c_rip * n)
     candidates = _candidates(modes, largest) if k is None else np.array([float(k)])
 
@@ -80,21 +84,19 @@ def kernel_ridge_rate(
         table = _table(modes, n, some[:, None], candidates, large_k, **constants)
         holds = (table["margin_dm"] >= 1) & (table["margin_rip"] >= 1) & (table["margin_top"] > 1)
         best = np.arange(len(some)), np.where(holds, table["rate"], np.inf).argmin(axis=1)
-        chosen = [np.broadcast_to(table[name], holds.shape)[best] for name in LONG_NAMES]
+        chosen = [np.broadcast_to(table[name], holds.shape)[best] for name in AT_BEST_K]
         pieces.append([holds[best], *chosen])
     found, *columns = np.concatenate(pieces, axis=1)
     admissible = found == 1
 
-    shown = admissible | (k is not None)
-    variables = {
-        name: variable(np.where(shown, column, np.nan), LONG_NAMES[name], "lam")
-        for name, column in zip(LONG_NAMES, columns, strict=True)
-    }
+    shown = np.where(admissible | (k is not None), columns, np.nan)
     failure = "no admissible k" if k is None else "this k is not admissible"
-    variables["admissible"] = variable(admissible, "whether the hypotheses hold", "lam")
-    variables["status"] = variable(np.where(admissible, "admissible", failure), "verdict", "lam")
-    result = xr.Dataset(variables, {"lam": variable(grid, "penalty lambda", "lam")})
-    return result if np.ndim(lam) else result.isel(lam=0)
+    return KERNEL_RATE.dataset(
+        {"lam": grid if np.ndim(lam) else grid[0]},
+        **dict(zip(AT_BEST_K, shown, strict=True)),
+        admissible=admissible,
+        status=np.where(admissible, "admissible", failure),
+    )
 
 
 def _candidates(modes: Modes, largest: float) -> Array:
@@ -119,7 +121,7 @@ def _table(
     c_rip: float,
     residual_ratio: float,
 ) -> dict[str, Array]:
-    """Everything in `LONG_NAMES`, for a column of lam and a row of k."""
+    """Everything in `AT_BEST_K`, for a column of lam and a row of k."""
     sigma, noise, traces = modes.variance, modes.noise_std, modes.multiplicity * modes.variance
     # Eigenvalues past the listed ones are known by their sum, and are at most this.
     unlisted = min(sigma[-1], modes.truncated_trace)

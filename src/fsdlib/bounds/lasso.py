@@ -6,11 +6,26 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import component
 from fsdlib.core.arrays import Array, finite_array, labels_for, positive
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.errors import InputError
 from fsdlib.problems.linear import LinearProblem
 
 GRAM_LIMIT = 10
+
+
+LASSO_BOUND = Gives(
+    "lam",
+    error="Euclidean distance to beta*",
+    lower_bound="bound (1.39)",
+    shrinkage="lam sqrt(s)",
+    identity_error="relative miss of the closed form",
+    recovered="whether the support is recovered",
+    event="whether Omega_LASSO holds",
+    margin_lam="margin of lam > noise sqrt(log(ep/s)/n)",
+    admissible="whether both hold",
+)
+LASSO_BOUND |= LASSO_BOUND.pick("identity_error").where("recovered")
+LASSO_BOUND |= Gives(rate="noise sqrt(s log(ep/s)/n)", margin_p="margin of p > e^7 s")
 
 
 def lasso_lower_bound(
@@ -50,22 +65,19 @@ def lasso_lower_bound(
     margin_lam = grid / threshold if threshold else np.full_like(grid, np.inf)
     margin_p = problem.p / (np.exp(7) * s)
     lower = np.maximum(grid * np.sqrt(s) - noise_level, 0) / GRAM_LIMIT
-    result = dataset(
-        {
-            "error": variable(error, "Euclidean distance to beta*", "lam"),
-            "lower_bound": variable(lower, "bound (1.39)", "lam"),
-            "rate": variable(threshold * np.sqrt(s), "noise sqrt(s log(ep/s)/n)"),
-            "shrinkage": variable(grid * np.sqrt(s), "lam sqrt(s)", "lam"),
-            "identity_error": variable(identity_error, "relative miss of the closed form", "lam"),
-            "recovered": variable(recovered, "whether the support is recovered", "lam"),
-            "event": variable(event, "whether Omega_LASSO holds", "lam"),
-            "margin_lam": variable(margin_lam, "margin of lam > noise sqrt(log(ep/s)/n)", "lam"),
-            "margin_p": variable(margin_p, "margin of p > e^7 s"),
-            "admissible": variable((margin_lam > 1) & (margin_p > 1), "whether both hold", "lam"),
-        },
-        lam=grid,
+    return LASSO_BOUND.dataset(
+        {"lam": grid if np.ndim(lam) else grid[0]},
+        error=error,
+        lower_bound=lower,
+        rate=threshold * np.sqrt(s),
+        shrinkage=grid * np.sqrt(s),
+        identity_error=identity_error,
+        recovered=recovered,
+        event=event,
+        margin_lam=margin_lam,
+        margin_p=margin_p,
+        admissible=(margin_lam > 1) & (margin_p > 1),
     )
-    return result if np.ndim(lam) else result.isel(lam=0)
 
 
 def _is_sparse(problem: LinearProblem) -> None:
@@ -73,9 +85,9 @@ def _is_sparse(problem: LinearProblem) -> None:
         raise InputError("problem must be a LinearProblem whose signal is not 0")
 
 
-@component("bounds", precheck=_is_sparse)
-def lasso_support(problem: LinearProblem, X: Array, y: Array, fit: xr.Dataset) -> xr.Dataset:
+@component(
+    "bounds", gives=LASSO_BOUND, reads=["lam"], rotation_invariant=False, precheck=_is_sparse
+)
+def lasso_support(problem: LinearProblem, X: Array, y: Array, coef: xr.DataArray) -> xr.Dataset:
     """Proposition 16 along the penalties of a lasso fit."""
-    if "lam" not in fit.dims:
-        raise InputError("lasso_support needs the fit lasso, with its grid of lam")
-    return lasso_lower_bound(problem, X, y, fit["coef"].values, fit["lam"].values)
+    return lasso_lower_bound(problem, X, y, coef.values, coef["lam"].values)

@@ -5,27 +5,53 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.bounds.triple_norm import triple_norm
-from fsdlib.components import Count, NonNegative, Positive, component
+from fsdlib.components import NonNegative, Positive, component
 from fsdlib.core.arrays import Array, positive, whole
-from fsdlib.core.labelled import dataset, variable
-from fsdlib.decomposition.classification import EstimationSubspace, has_oracle, oracle_variables
+from fsdlib.core.gives import Gives
+from fsdlib.decomposition.classification import (
+    ORACLE_HINGE,
+    HingeOnSubspace,
+    has_oracle,
+    hinge_values,
+)
 from fsdlib.errors import InputError
 from fsdlib.problems.classification.models import ClassificationProblem, along
+from fsdlib.problems.subspace import Subspace
+
+MARGIN_RATE = Gives(
+    rate="rate (4.11), corrected",
+    noise_term="term of the noise on V_J",
+    bias_term="term of the self-regularization",
+    distortion_term="term of the distortion",
+    printed_rate="rate (4.11) as printed",
+    free_term_bound="bound (4.26) on (1.16)",
+    oracle_norm="Sigma-norm of beta*_J",
+    free_trace="Tr Sigma_Jc",
+    d_star="Tr Sigma_Jc / |Sigma_Jc|",
+    delta4="distortion delta_4",
+    margin_rip="margin of dim V_J <= kappa n",
+    margin_dm="margin of the Dvoretzky-Milman condition",
+    margin_technical="margin of (4.14)",
+    admissible="whether (4.12) holds",
+)
+MARGIN_RATE |= ORACLE_HINGE
 
 
+@component("bounds", gives=MARGIN_RATE, precheck=has_oracle)
 def max_margin_rate(
     problem: ClassificationProblem,
     n: int,
     k: int | None = None,
     *,
     basis: ArrayLike | None = None,
-    delta4: float | None = None,
-    curvature: float | None = None,
-    c_radius: float = 1.0,
-    kappa_rip: float = 0.25,
-    kappa_dm: float = 1.0,
+    subspace: Subspace | None = None,
+    delta4: NonNegative | None = None,
+    curvature: Positive | None = None,
+    c_radius: Positive = 1.0,
+    kappa_rip: Positive = 0.25,
+    kappa_dm: Positive = 1.0,
 ) -> xr.Dataset:
-    """The corrected rate (4.11), term by term, with its hypotheses.
+    """The corrected rate (4.11) of Theorem 11, term by term, with its hypotheses.
 
     V_J is as in `squared_hinge_oracle`. Up to constants, `rate` bounds the Sigma-norm of the error
     on V_J, its square the excess squared-hinge risk, and `free_term_bound` the term (1.16).
@@ -36,17 +62,17 @@ def max_margin_rate(
     set to 1, is reported as `margin_technical` and not enforced: the conclusions hold without it
     in simulation.
     """
-    subspace, n = EstimationSubspace.of(problem, k, basis), whole("n", n)
-    (oracle, best), dimension = subspace.oracle, len(subspace.rows)
-    trace, top = _free_trace_and_norm(subspace)
+    split, n = HingeOnSubspace.of(problem, subspace, k, basis), whole("n", n)
+    (oracle, best), dimension = split.oracle, len(split.rows)
+    trace, top = _free_trace_and_norm(split)
     load = n * top / trace
     delta4 = np.sqrt(load) if delta4 is None else positive("delta4", delta4, or_zero=True)
     L1 = best.curvature if curvature is None else positive("curvature", curvature)
 
-    mean = along(subspace.rows, problem.class_mean)
-    variances, axes = np.linalg.eigh(subspace.covariance + np.outer(mean, mean))
+    mean = along(split.rows, problem.class_mean)
+    variances, axes = np.linalg.eigh(split.covariance + np.outer(mean, mean))
     radius = positive("c_radius", c_radius) * np.sqrt(n / trace)
-    pull = triple_norm(subspace.rows @ oracle @ axes, np.maximum(variances, 0), 2, radius)
+    pull = triple_norm(split.rows @ oracle @ axes, np.maximum(variances, 0), 2, radius)
     noise, bias = best.l4_norm * np.sqrt(dimension / n) / L1, trace / n * pull / L1
     distortion = np.sqrt(delta4 * best.risk / L1)
     rate = noise + bias + distortion
@@ -59,67 +85,53 @@ def max_margin_rate(
         positive("kappa_rip", kappa_rip) * n / dimension,
         positive("kappa_dm", kappa_dm) / load,
     )
-    return dataset(
-        {
-            "rate": variable(rate, "rate (4.11), corrected"),
-            "noise_term": variable(noise, "term of the noise on V_J"),
-            "bias_term": variable(bias, "term of the self-regularization"),
-            "distortion_term": variable(distortion, "term of the distortion"),
-            "printed_rate": variable(printed, "rate (4.11) as printed"),
-            "free_term_bound": variable(np.sqrt(load * best.risk), "bound (4.26) on (1.16)"),
-            **oracle_variables(best),
-            "oracle_norm": variable(size, "Sigma-norm of beta*_J"),
-            "free_trace": variable(trace, "Tr Sigma_Jc"),
-            "d_star": variable(trace / top, "Tr Sigma_Jc / |Sigma_Jc|"),
-            "delta4": variable(delta4, "distortion delta_4"),
-            "margin_rip": variable(rip, "margin of dim V_J <= kappa n"),
-            "margin_dm": variable(dm, "margin of the Dvoretzky-Milman condition"),
-            "margin_technical": variable(technical, "margin of (4.14)"),
-            "admissible": variable(min(rip, dm) >= 1, "whether (4.12) holds"),
-        }
+    return MARGIN_RATE.dataset(
+        rate=rate,
+        noise_term=noise,
+        bias_term=bias,
+        distortion_term=distortion,
+        printed_rate=printed,
+        free_term_bound=np.sqrt(load * best.risk),
+        **hinge_values(best),
+        oracle_norm=size,
+        free_trace=trace,
+        d_star=trace / top,
+        delta4=delta4,
+        margin_rip=rip,
+        margin_dm=dm,
+        margin_technical=technical,
+        admissible=min(rip, dm) >= 1,
     )
 
 
-def _free_trace_and_norm(subspace: EstimationSubspace) -> tuple[float, float]:
+def _free_trace_and_norm(split: HingeOnSubspace) -> tuple[float, float]:
     """Of P Sigma P, where P projects on V_Jc. Past the listed coordinates it is diagonal."""
-    problem, rows = subspace.problem, subspace.rows
+    problem, rows = split.problem, split.rows
     spectrum, listed = problem.spectrum, rows.shape[1]
     variances = spectrum.expanded(listed)
     left = spectrum.multiplicities - spectrum.counts_within(listed)
     trace, top = float(left @ spectrum.values), float(spectrum.values[left > 0].max(initial=0))
     if listed > len(rows):
         mean = np.pad(problem.class_mean, (0, listed - len(problem.class_mean)))
-        mean -= subspace.project(mean)
+        mean -= split.project(mean)
         trace += variances @ np.maximum(1 - np.sum(rows**2, axis=0), 0) + mean @ mean
-        top = max(top, _top_eigenvalue(subspace, variances, mean)) if trace else 0.0
+        top = max(top, _top_eigenvalue(split, variances, mean)) if trace else 0.0
     if top == 0:
         raise InputError("V_J leaves no variance for the free subspace V_Jc")
     return trace, top
 
 
-def _top_eigenvalue(subspace: EstimationSubspace, variances: Array, mean: Array) -> float:
+def _top_eigenvalue(split: HingeOnSubspace, variances: Array, mean: Array) -> float:
     """Of P diag(variances) P + mean mean', by Lanczos. The shift keeps the operator from 0."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     size, shift = len(variances), 1e-12 * variances.max()
 
     def apply(vector: Array) -> Array:
-        image = variances * (vector - subspace.project(vector))
-        return (image - subspace.project(image) + mean * (mean @ vector)) / shift + vector
+        image = variances * (vector - split.project(vector))
+        return (image - split.project(image) + mean * (mean @ vector)) / shift + vector
 
     start = np.random.default_rng(0).standard_normal(size)
     operator = LinearOperator((size, size), apply, dtype=float)
     top = eigsh(operator, 1, v0=start, tol=1e-8, return_eigenvectors=False)[0]
     return float(max(top - 1, 0) * shift)
-
-
-@component("bounds", "max_margin_rate", precheck=has_oracle)
-def max_margin_rate_at(
-    problem: ClassificationProblem,
-    n: int,
-    k: Count | None,
-    delta4: NonNegative | None = None,
-    c_radius: Positive = 1.0,
-) -> xr.Dataset:
-    """The rate (4.11) of Theorem 11, with V_J as in classifier_split."""
-    return max_margin_rate(problem, n, k, delta4=delta4, c_radius=c_radius)

@@ -4,13 +4,29 @@ from bisect import bisect_left
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, Fraction, Index, Positive, component
 from fsdlib.core.arrays import Array, finite_array, positive, whole
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.errors import InputError
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import HasModes
 from fsdlib.problems.modes import Modes
+
+BALANCE = Gives(
+    k="balance dimension",
+    efficient="whether k <= alpha n",
+    floor="noise variance times k/n",
+    free_signal="signal energy beyond k",
+)
+
+
+RANKS = Gives(
+    "cut",
+    r_k="trace of the tail over its top eigenvalue",
+    R_k="squared trace of the tail over the trace of its square",
+)
+RANKS |= Gives(k_star="least k with r_k >= c0 n", benign_index="k_star/n + n/R_k at k_star")
 
 
 def flat_tail_start(modes: Modes, n: int, c0: float) -> float:
@@ -37,8 +53,8 @@ def tail_ranks(modes: Modes, k: Array) -> tuple[Array, Array]:
     return ranks[0], ranks[1]
 
 
-@component("bounds")
-def balance_dimension(problem: Problem, n: int, alpha: Fraction = 0.25) -> xr.Dataset:
+@component("bounds", gives=BALANCE)
+def balance_dimension(problem: HasModes, n: int, alpha: Fraction = 0.25) -> xr.Dataset:
     """The least k >= 1 that leaves out less signal than the noise it takes in (Definition 15).
 
     No spectral method has a rate much below the root of `floor`, which is noise^2 k/n. Alignment
@@ -54,19 +70,17 @@ def balance_dimension(problem: Problem, n: int, alpha: Fraction = 0.25) -> xr.Da
         True,
         key=lambda k: float(np.interp(k, modes.edges, beyond)) <= price * k,
     )
-    return dataset(
-        {
-            "k": variable(k, "balance dimension"),
-            "efficient": variable(k <= alpha * n, "whether k <= alpha n"),
-            "floor": variable(price * k, "noise variance times k/n"),
-            "free_signal": variable(modes.tail_sum(modes.energy, k), "signal energy beyond k"),
-        }
+    return BALANCE.dataset(
+        k=k, efficient=k <= alpha * n, floor=price * k, free_signal=modes.tail_sum(modes.energy, k)
     )
 
 
-@component("bounds")
+@component(
+    "bounds",
+    gives=RANKS,
+)
 def effective_ranks(
-    problem: Problem,
+    problem: HasModes,
     n: Count | None = None,
     k: Index | list[Index] | None = None,
     c0: Positive = 2.0,
@@ -82,10 +96,7 @@ def effective_ranks(
     cuts = doubling if k is None else np.atleast_1d(finite_array("k", k, ndim=(0, 1)))
     cuts = np.array([whole("k", cut, least=0) for cut in cuts])
     small, large = tail_ranks(modes, cuts)
-    ranks = {
-        "r_k": variable(small, "trace of the tail over its top eigenvalue", "cut"),
-        "R_k": variable(large, "squared trace of the tail over the trace of its square", "cut"),
-    }
+    ranks: dict[str, ArrayLike] = {"r_k": small, "R_k": large}
     if n is not None:
         n = whole("n", n)
         k_star = flat_tail_start(modes, n, positive("c0", c0))
@@ -94,6 +105,5 @@ def effective_ranks(
             if k_star < np.inf
             else np.inf
         )
-        ranks["k_star"] = variable(k_star, "least k with r_k >= c0 n")
-        ranks["benign_index"] = variable(index, "k_star/n + n/R_k at k_star")
-    return dataset(ranks, cut=cuts)
+        ranks |= {"k_star": k_star, "benign_index": index}
+    return RANKS.dataset({"cut": cuts}, **ranks)

@@ -5,18 +5,67 @@ import xarray as xr
 
 from fsdlib.components import Fraction, Grid, Positive, component
 from fsdlib.core.arrays import Array, chunks, positive, tuning_grid, whole
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.errors import InputError
-from fsdlib.filters import PCR, Filter, Filters, as_filters, is_several
-from fsdlib.problems.base import Problem
+from fsdlib.filters import PCR, Filter, Filters, as_filters, filter_labels
+from fsdlib.problems.base import HasModes
 from fsdlib.problems.modes import Modes
 
 TABLE_ENTRIES = 2_000_000
 
 
-@component("bounds")
+RATE = Gives(
+    "t",
+    k="dimension of V_J",
+    variance_J="variance term on V_J",
+    bias_Jc="signal left on V_Jc",
+    variance_Jc="variance term on V_Jc",
+    slack="extra term of Theorems 7 and 8",
+    d_eff="Tr Sigma (Sigma + 1/t)^-1",
+    box="least box allowed: sqrt(max(d_eff, 1)/n)",
+    margin_top="margin of sigma_1 <= 1",
+    margin_t="margin of t >= 1",
+    margin_box="margin of box <= box_max",
+    margin_printed_box="margin of box < 1/9",
+    margin_printed_log="margin of box <= 1/log(et)",
+    margin_printed_k="margin of k* >= 1",
+    box_holds="whether box <= box_max",
+)
+RATE |= Gives(
+    "filter? t",
+    rate="rate (3.6)",
+    bias_J="bias term on V_J",
+    upper_rate="bound of Theorem 7",
+    filter_low="least (x + 1/t) phi_t(x) for x up to sigma_1",
+    filter_high="largest (x + 1/t) phi_t(x) for x up to sigma_1",
+    margin_slack="margin of (3.8)",
+    admissible="whether the hypotheses hold",
+)
+
+
+SHARED_WITH_PCR = RATE.pick("k", "variance_J", "bias_Jc", "variance_Jc")
+PCR_RATE = SHARED_WITH_PCR | Gives(
+    "t",
+    rate="rate (3.6)",
+    box="relative deviation allowed to the sample covariance",
+    theta="spectral gap (3.9)",
+    gap_term="extra term of Theorem 9",
+    upper_rate="bound of Theorem 9",
+    invariant_gap_term="conjectured extra term, free of units",
+    invariant_upper_rate="rate plus the conjectured term",
+    margin_printed_box="margin of box < 1/9",
+    admissible="whether the hypotheses hold",
+)
+
+
+def steps_are_stable(problem: HasModes, filter: Filters) -> None:
+    for one in as_filters(filter).values():
+        one.for_spectrum(problem.modes.variance[0])
+
+
+@component("bounds", gives=RATE, follows=["b"], precheck=steps_are_stable)
 def spectral_rate(
-    problem: Problem,
+    problem: HasModes,
     n: int,
     filter: Filters,
     t: Grid,
@@ -51,37 +100,30 @@ def spectral_rate(
     margin_slack = np.divide(c2 * rate, slack, out=np.full_like(rate, np.inf), where=slack > 0)
     admissible = (top <= 1) & (t >= 1) & (box <= box_max) & (margin_slack >= 1) & (low > 0)
 
-    both = ("filter", "t")
-    result = dataset(
-        {
-            "k": variable(k.astype(np.int64), "estimation dimension k*", "t"),
-            "rate": variable(rate, "rate (3.6)", both),
-            "bias_J": variable(bias_J, "bias term on V_J", both),
-            "variance_J": variable(variance_J, "variance term on V_J", "t"),
-            "bias_Jc": variable(bias_Jc, "signal left on V_Jc", "t"),
-            "variance_Jc": variable(variance_Jc, "variance term on V_Jc", "t"),
-            "slack": variable(slack, "extra term of Theorems 7 and 8", "t"),
-            "upper_rate": variable(rate + slack, "bound of Theorem 7", both),
-            "d_eff": variable(d_eff, "Tr Sigma (Sigma + 1/t)^-1", "t"),
-            "box": variable(box, "least box allowed: sqrt(max(d_eff, 1)/n)", "t"),
-            "filter_low": variable(low, "least (x + 1/t) phi_t(x) for x up to sigma_1", both),
-            "filter_high": variable(high, "largest (x + 1/t) phi_t(x) for x up to sigma_1", both),
-            "margin_top": variable(np.full(len(t), 1 / top), "margin of sigma_1 <= 1", "t"),
-            "margin_t": variable(t, "margin of t >= 1", "t"),
-            "margin_box": variable(box_max / box, "margin of box <= box_max", "t"),
-            "margin_slack": variable(margin_slack, "margin of (3.8)", both),
-            "margin_printed_box": variable(1 / (9 * box), "margin of box < 1/9", "t"),
-            "margin_printed_log": variable(
-                1 / (box * np.log(np.e * np.maximum(t, 1))), "margin of box <= 1/log(et)", "t"
-            ),
-            "margin_printed_k": variable(k, "margin of k* >= 1", "t"),
-            "box_holds": variable(box <= box_max, "whether box <= box_max", "t"),
-            "admissible": variable(admissible, "whether the hypotheses hold", both),
-        },
-        filter=list(filters),
-        t=t,
+    return RATE.dataset(
+        {"filter": filter_labels(filter), "t": t},
+        k=k.astype(np.int64),
+        rate=rate,
+        bias_J=bias_J,
+        variance_J=variance_J,
+        bias_Jc=bias_Jc,
+        variance_Jc=variance_Jc,
+        slack=slack,
+        upper_rate=rate + slack,
+        d_eff=d_eff,
+        box=box,
+        filter_low=low,
+        filter_high=high,
+        margin_top=1 / top,
+        margin_t=t,
+        margin_box=box_max / box,
+        margin_slack=margin_slack,
+        margin_printed_box=1 / (9 * box),
+        margin_printed_log=1 / (box * np.log(np.e * np.maximum(t, 1))),
+        margin_printed_k=k,
+        box_holds=box <= box_max,
+        admissible=admissible,
     )
-    return result if is_several(filter) else result.isel(filter=0, drop=True)
 
 
 def whitened_head_norm(modes: Modes, k: Array) -> Array:
@@ -111,9 +153,9 @@ def _filter_range(filter: Filter, t: Array, top: float) -> Array:
     return np.array([scaled.min(axis=1), scaled.max(axis=1)])
 
 
-@component("bounds")
+@component("bounds", gives=PCR_RATE, follows=["b"])
 def pcr_rate(
-    problem: Problem, n: int, t: Grid, b: Fraction = 0.5, box: Fraction | None = None
+    problem: HasModes, n: int, t: Grid, b: Fraction = 0.5, box: Fraction | None = None
 ) -> xr.Dataset:
     """Theorem 9 at each t, on the error scale: `upper_rate` is the rate (3.6) plus `gap_term`.
 
@@ -141,15 +183,16 @@ def pcr_rate(
     printed[has_gap] = size / theta[has_gap] ** 2
     invariant[has_gap] = size / t[has_gap] / (t[has_gap] * theta[has_gap]) ** 2
     admissible = has_gap & (boxes >= least_box) & (modes.variance[0] <= 1) & (t >= 1)
-    columns = {
-        "box": (boxes, "relative deviation allowed to the sample covariance"),
-        "theta": (theta, "spectral gap (3.9)"),
-        "gap_term": (printed, "extra term of Theorem 9"),
-        "upper_rate": (rate + printed, "bound of Theorem 9"),
-        "invariant_gap_term": (invariant, "conjectured extra term, free of units"),
-        "invariant_upper_rate": (rate + invariant, "rate plus the conjectured term"),
-        "margin_printed_box": (1 / (9 * boxes), "margin of box < 1/9"),
-        "admissible": (admissible, "whether the hypotheses hold"),
-    }
-    kept = terms[["k", "rate", "variance_J", "bias_Jc", "variance_Jc"]]
-    return kept.assign({name: variable(*column, "t") for name, column in columns.items()})
+    return PCR_RATE.dataset(
+        {"t": t},
+        **{name: terms[name].values for name in SHARED_WITH_PCR},
+        rate=rate,
+        box=boxes,
+        theta=theta,
+        gap_term=printed,
+        upper_rate=rate + printed,
+        invariant_gap_term=invariant,
+        invariant_upper_rate=rate + invariant,
+        margin_printed_box=1 / (9 * boxes),
+        admissible=admissible,
+    )

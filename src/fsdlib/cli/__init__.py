@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from fsdlib.cli.data import analyze, predict
-from fsdlib.errors import FsdError
+from fsdlib.errors import FsdError, InputError
 
 
 class _Commands(TyperGroup):
@@ -54,17 +54,26 @@ def check(
 
 @app.command("list")
 def list_(
+    name: Annotated[
+        str | None, typer.Argument(help="With --components: one component, or one kind of them.")
+    ] = None,
     components: Annotated[
         bool, typer.Option("--components", help="List what `use:` can name instead.")
     ] = False,
 ) -> None:
     """List the experiments, and whether each figure is up to date.
 
-    Example: fsd list --components
+    Example: fsd list --components spectral_rate
     """
-    from fsdlib.cli.status import print_components, print_experiments
+    if components:
+        from fsdlib.cli.components import print_components
 
-    (print_components if components else print_experiments)()
+        return print_components(name)
+    if name is not None:
+        raise InputError(f"to describe a component, type: fsd list --components {name}")
+    from fsdlib.cli.status import print_experiments
+
+    print_experiments()
 
 
 @app.command()

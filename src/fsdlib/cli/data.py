@@ -100,7 +100,7 @@ def predict(
             "eigenvalue and, if you have them, multiplicity and signal."
         ),
     ],
-    n: Annotated[int, typer.Option("--n", "-n", min=2, help="The sample size.")],
+    n: Annotated[int, typer.Option("--n", "-n", min=2, max=10**12, help="The sample size.")],
     noise: Annotated[float, typer.Option(min=0, help="The noise's standard deviation.")],
     target_risk: Annotated[
         float | None, typer.Option(help="Also find the sample size that reaches this excess risk.")

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fsdlib.pipeline.config.models import in_file, read_yaml
+from fsdlib.pipeline.config.loading import read_yaml
+from fsdlib.pipeline.config.mistakes import in_file
 from fsdlib.pipeline.plan.cache import experiment_paths, load_plan
 from fsdlib.pipeline.store.layout import DATA, SETTINGS_FILE, STAGES
 from fsdlib.pipeline.store.locking import claim_folder
@@ -49,10 +50,11 @@ def _used_folders(configfiles: list[Path]) -> set[Path]:
     stored = [name for name in own | built_in if (DATA / name).is_dir()]
     base = _settings(SETTINGS_FILE) if SETTINGS_FILE.is_file() else {}
     for extra in [{}, *map(_settings, configfiles)]:
-        for name, stages in load_plan(base | extra | {"experiments": stored})[
-            "experiments"
-        ].items():
+        plan = load_plan(base | extra | {"experiments": stored})
+        for name, stages in plan["experiments"].items():
             used |= {DATA / name / stage / planned["key"] for stage, planned in stages.items()}
+        for name in plan["broken"]:  # which of its keys are current cannot be told
+            used |= set((DATA / name).glob("*/*"))
     return used
 
 

@@ -4,13 +4,14 @@ import json
 from collections import defaultdict
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from fsdlib.cli.components import plain_table
 from fsdlib.errors import InputError
+from fsdlib.pipeline.config.loading import read_yaml
 from fsdlib.pipeline.plan.cache import experiment_paths, load_plan
 from fsdlib.pipeline.store.records import Record, published, read_record
-from fsdlib.results.wording import band_text, measured_text
+from fsdlib.results.wording import band_text, measured_text, skipped_text, worst_text
 
 
 def out_of_date(records: dict[str, Record]) -> list[str]:
@@ -22,13 +23,21 @@ def out_of_date(records: dict[str, Record]) -> list[str]:
     for settings, names in alike.items():
         overrides = {name: records[name]["overrides"] for name in names}
         plan = load_plan(json.loads(settings) | {"experiments": names, "overrides": overrides})
-        stale += [n for n in names if plan["experiments"][n]["figure"]["key"] != records[n]["key"]]
+        keys = {name: stages["figure"]["key"] for name, stages in plan["experiments"].items()}
+        stale += [name for name in names if keys.get(name) != records[name]["key"]]
     return stale
 
 
 def _current_records() -> dict[str, Record]:
     own, built_in = experiment_paths()
     return {name: read_record(name) for name in published() if name in own | built_in}
+
+
+def _broken(names: list[str] | None = None) -> dict[str, str]:
+    """The mistakes of this folder's own experiments."""
+    return load_plan(
+        {"experiments": [name for name in experiment_paths()[0] if name in (names or [name])]}
+    )["broken"]
 
 
 def print_checks(names: list[str] | None) -> bool:
@@ -43,41 +52,27 @@ def print_checks(names: list[str] | None) -> bool:
             verdict = ("  ok      ", "green") if check["passed"] else ("  FAILED  ", "bold red")
             numbers = f"{measured_text(check)} (band: {band_text(check)})"
             console.print(Text.assemble(verdict, f"{check['name']}: {numbers}"))
+            for remark in filter(None, [worst_text(check), skipped_text(check)]):
+                console.print(" " * 10 + remark, style="dim" if check["passed"] else "")
             checks.append(check["passed"])
     console.print(f"\n{sum(checks)} of {len(checks)} checks are consistent with their claims.")
     if stale := out_of_date(records):
         console.print(f"Out of date, so run the workflow again: {', '.join(stale)}", style="red")
-    return all(checks) and not stale
+    broken = _broken(names)
+    for mistakes in broken.values():
+        console.print(mistakes, style="red")
+    return all(checks) and not stale and not broken
 
 
 def print_experiments() -> None:
-    from fsdlib.pipeline.config.models import in_file, read_yaml
-
     own, built_in = experiment_paths()
-    records = _current_records()
+    broken, records = _broken(), _current_records()
     stale = out_of_date(records)
-    table = _table("Experiment", "Figure", "Source")
+    table = plain_table("Experiment", "Figure", "Source")
     for name, path in (own | {n: p for n, p in built_in.items() if n not in own}).items():
         state = "out of date" if name in stale else "up to date" if name in records else "not drawn"
-        with in_file(path):
+        if name in broken:
+            table.add_row(name, "has mistakes", broken[name])
+        else:
             table.add_row(name, state, str(read_yaml(path).get("source", "")))
     Console(markup=False).print(table)
-
-
-def print_components() -> None:
-    from fsdlib.pipeline.config.catalogue import catalogue
-    from fsdlib.pipeline.config.schema import keys_text
-
-    table = _table("Kind", "use", "What it is, and its keys")
-    for kind, entries in sorted(catalogue().items()):
-        for name, entry in sorted(entries.items()):
-            keys = Text(keys_text(kind, entry), style="cyan")
-            table.add_row(kind, name, Text.assemble(entry.summary, "\n" if keys else "", keys))
-    Console(markup=False).print(table)
-
-
-def _table(*headings: str) -> Table:
-    table = Table(*headings, box=None, pad_edge=False)
-    for column in table.columns[:-1]:
-        column.no_wrap = True
-    return table

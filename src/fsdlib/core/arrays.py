@@ -19,6 +19,8 @@ CACHE_ENTRIES = 40_000
 def real_array(name: str, values: ArrayLike, ndim: int | tuple[int, ...] | None = None) -> Array:
     """`values` as float64, not yet checked for NaN. Nothing is copied that need not be."""
     try:
+        if np.ma.is_masked(values):
+            raise TypeError("it has masked entries; leave those rows out, or fill them in")
         given = np.asarray(values)
         if given.dtype.kind == "c":
             raise TypeError("got complex numbers")

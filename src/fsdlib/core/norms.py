@@ -24,6 +24,11 @@ def exponents(q: ArrayLike) -> list[float]:
     return [exponent(one) for one in np.atleast_1d(finite_array("q", q, ndim=(0, 1)))]
 
 
+def is_euclidean(q: ArrayLike) -> bool:
+    """Only then is the norm blind to rotations."""
+    return exponents(q) == [2]
+
+
 def conjugate(q: float) -> float:
     """The exponent of the dual norm."""
     return np.inf if q == 1 else 1 + 1 / (q - 1)

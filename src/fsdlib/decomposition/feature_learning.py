@@ -8,11 +8,20 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, Grid, Index, component
 from fsdlib.core.arrays import Array, finite_array, tuning_grid, whole
-from fsdlib.core.labelled import coordinate, dataset, variable
+from fsdlib.core.gives import Gives
+from fsdlib.core.labelled import coordinate
 from fsdlib.estimators.network import Network, stored_networks
 from fsdlib.estimators.spectral import spectral_path
 from fsdlib.problems.base import Problem
 from fsdlib.problems.features import ConjugateKernelProblem
+
+FEATURES = Gives("t", latent_risk="ridge to the oracle", latent_distance="network to ridge")
+FEATURES |= Gives(
+    approximation_risk="f* to the oracle",
+    unaligned_energy="oracle beyond k",
+    network_risk="network to f*",
+)
+FEATURES |= Gives("top", tail_energy="oracle beyond top")
 
 
 def feature_learning(
@@ -41,22 +50,23 @@ def feature_learning(
     def squared(coef: Array) -> Array:
         return np.sum(learnt.root(coef) ** 2, axis=-1)
 
-    risk = squared(network.coef - learnt.beta) + learnt.residual
-    return dataset(
-        {
-            "latent_risk": variable(squared(latent - learnt.beta), "ridge to the oracle", "t"),
-            "latent_distance": variable(squared(latent - network.coef), "network to ridge", "t"),
-            "approximation_risk": variable(learnt.residual, "f* to the oracle"),
-            "unaligned_energy": variable(modes.tail_sum(modes.energy, k), "oracle beyond k"),
-            "network_risk": variable(risk, "network to f*"),
-            "tail_energy": variable(modes.tail_sum(modes.energy, top), "oracle beyond top", "top"),
-        },
-        t=t,
-        top=top,
+    risk = squared(network.coef - learnt.coef) + learnt.residual
+    return FEATURES.dataset(
+        {"t": t, "top": top},
+        latent_risk=squared(latent - learnt.coef),
+        latent_distance=squared(latent - network.coef),
+        approximation_risk=learnt.residual,
+        unaligned_energy=modes.tail_sum(modes.energy, k),
+        network_risk=risk,
+        tail_energy=modes.tail_sum(modes.energy, top),
     )
 
 
-@component("decomposition")
+@component(
+    "decomposition",
+    gives=FEATURES.along("steps *"),
+    reads=["inner"],
+)
 def learnt_features(
     problem: Problem,
     fit: xr.Dataset,

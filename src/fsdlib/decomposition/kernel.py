@@ -1,21 +1,29 @@
 """The exact risk of a kernel estimate, split over the top k eigenfunctions and the others."""
 
+from collections.abc import Collection
+
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.components import Index, Positive, component
+from fsdlib.components import Grid, Index, Positive, component
 from fsdlib.core.arrays import Array, real_array
-from fsdlib.decomposition.regression import as_fits, for_each_fit, split_dataset
+from fsdlib.decomposition.fits import Labelled, as_fits, for_each_fit
+from fsdlib.decomposition.regression import RISK_PARTS, split_dataset
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.problems.kernel.base import KernelProblem, check_kernel_problem
+from fsdlib.filters import Filters
+from fsdlib.problems.base import require
+from fsdlib.problems.kernel.base import KernelProblem
 
 
 def kernel_decompose(
     problem: KernelProblem,
     X: ArrayLike,
-    dual: ArrayLike | xr.DataArray,
-    k: ArrayLike | xr.DataArray,
+    dual: Labelled,
+    k: Labelled,
+    *,
+    t: Grid | None = None,
+    filter: Filters | None = None,
 ) -> xr.Dataset:
     """Split the risk of sum_i dual_i K(., X_i), for `dual` of shape (..., n), as `decompose` does.
 
@@ -23,8 +31,7 @@ def kernel_decompose(
     degrees, so k is one of `problem.modes.edges`, or inf for the whole RKHS. The risk is the
     squared L2 distance to f*, and a part of f* outside the RKHS counts as signal on V_Jc.
     """
-    check_kernel_problem(problem)
-    X, fits = problem.points(X), as_fits(dual, "dual")
+    X, fits = require(problem, KernelProblem).points(X), as_fits(dual, "dual", t, filter)
     if fits.shape[-1] != len(X):
         raise InputError(f"dual has {fits.shape[-1]} coefficients but X has {len(X)} rows")
     shape = fits.shape[:-1]
@@ -71,20 +78,20 @@ def _whole_degrees(problem: KernelProblem, k: Array) -> Array:
     return groups
 
 
-def _splits_degrees(problem: KernelProblem, k: int | None) -> None:
-    check_kernel_problem(problem)
+def _splits_degrees(problem: KernelProblem, fit: Collection[str], k: int | None) -> None:
+    if k is None and fit and "t" not in fit and "lam" not in fit:
+        raise InputError("give k: the fit has neither t nor lam, from which k* would follow")
     _whole_degrees(problem, real_array("k", [k or 0]))
 
 
-@component("decomposition", precheck=_splits_degrees)
+@component("decomposition", gives=RISK_PARTS, precheck=_splits_degrees)
 def kernel_dimension(
-    problem: KernelProblem, X: Array, fit: xr.Dataset, k: Index | None = None, b: Positive = 0.5
+    problem: KernelProblem, X: Array, dual: xr.DataArray, k: Index | None = None, b: Positive = 0.5
 ) -> xr.Dataset:
     """V_J is spanned by the top k eigenfunctions; by default the k*(t) of (3.5), with t = n/lam."""
-    if "dual" not in fit:
-        raise InputError("it needs dual coefficients, as kernel_ridge and kernel_spectral give")
     if k is not None:
-        return kernel_decompose(problem, X, fit["dual"], k)
-    penalty = fit["lam"] / len(X) if "lam" in fit.dims else 1 / fit["t"]
+        return kernel_decompose(problem, X, dual, k)
+    _splits_degrees(problem, ["dual", *map(str, dual.coords)], k)
+    penalty = dual["lam"] / len(X) if "lam" in dual.coords else 1 / dual["t"]
     sizes = penalty.copy(data=problem.modes.count_above(b * penalty.values))
-    return kernel_decompose(problem, X, fit["dual"], sizes.where(penalty > 0, np.inf))
+    return kernel_decompose(problem, X, dual, sizes.where(penalty > 0, np.inf))

@@ -3,14 +3,22 @@
 import xarray as xr
 
 from fsdlib.components import Grid, Index, Positive, component
-from fsdlib.decomposition.regression import decompose, estimation_dimension
-from fsdlib.estimators.spectral import spectral_moments
+from fsdlib.decomposition.regression import NOISE_PARTS, RISK_PARTS, decompose, estimation_dimension
+from fsdlib.estimators.spectral import knows_its_noise, spectral_moments
 from fsdlib.filters import Filters
 from fsdlib.problems.base import Draw
 from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.subspace import Subspace
+
+PATH_SPLIT = (RISK_PARTS | NOISE_PARTS).along("filter? t")
 
 
-@component("decomposition")
+def _has_dimension(problem: LinearProblem, n: int, k: int | None) -> None:
+    knows_its_noise(problem)
+    Subspace(problem, k or 0, width=problem.width(n))
+
+
+@component("decomposition", gives=PATH_SPLIT, precheck=_has_dimension)
 def spectral_risk(
     problem: LinearProblem,
     draw: Draw,
@@ -20,6 +28,6 @@ def spectral_risk(
     b: Positive = 0.5,
 ) -> xr.Dataset:
     """The fit `spectral_moments` and its split in one step, at k or else at k*(t)."""
-    fit = spectral_moments(problem, draw, filter, t)
+    fit = spectral_moments(problem, draw, filter, t=t)
     head = xr.DataArray(estimation_dimension(problem, t, b), dims="t") if k is None else k
     return decompose(problem, fit["coef"], head, coef_variance=fit["coef_variance"])

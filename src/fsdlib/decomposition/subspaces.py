@@ -1,101 +1,118 @@
-"""Choices of V_J for the workflow's decomposition stage."""
+"""The choices of V_J that an experiment can name, for any estimator of a linear model."""
 
-from typing import Any, Literal
+from collections.abc import Collection
+from typing import Annotated, Literal
 
 import numpy as np
 import xarray as xr
 
-from fsdlib.components import Count, Index, NonNegative, Positive, component
-from fsdlib.core.labelled import variable
-from fsdlib.decomposition import regression as split
-from fsdlib.decomposition.regression import Splittable, decompose
+from fsdlib.components import Count, GivenBy, NonNegative, Positive, component
+from fsdlib.core.gives import Gives
+from fsdlib.decomposition.regression import (
+    RISK_PARTS,
+    SPLIT,
+    Complement,
+    best_split,
+    decompose,
+    estimation_dimension,
+)
 from fsdlib.errors import InputError
-from fsdlib.problems.base import Problem
 from fsdlib.problems.latent import LatentFactorProblem
+from fsdlib.problems.linear_model import LinearModel
+from fsdlib.problems.subspace import Subspace
+
+Variance = xr.DataArray | None
+LEARNT = Gives("... coordinate", learnt="estimated over true coefficient").where("in_support")
+LEARNT |= Gives("coordinate", in_support="whether the true coefficient is not 0")
 
 
-def _decompose(problem: Splittable, fit: xr.Dataset, **subspace: Any) -> xr.Dataset:
-    split.explicit_columns(problem)  # refuses a kernel problem, whose fits have no coef
-    return split.decompose(problem, fit["coef"], coef_variance=fit.get("coef_variance"), **subspace)
+def _weighs_variance(problem: LinearModel, fit: Collection[str]) -> None:
+    if "coef_variance" in fit:
+        problem.column_variances(1)
 
 
-def _dimension_exists(problem: Splittable, n: int, k: int) -> None:
-    split.check_dimensions(problem, np.array([k]), problem.width(n))
+def _has_no_variance(fit: Collection[str]) -> None:
+    if "coef_variance" in fit:
+        raise InputError("coef_variance cannot be split along a basis: fit with spectral instead")
 
 
-def _coordinates_exist(problem: Splittable, at: list[int]) -> None:
-    columns = split.explicit_columns(problem)
-    if max(at, default=0) > columns:
-        raise InputError(f"at reaches coordinate {max(at)} of {columns}")
-
-
-@component("decomposition", precheck=_dimension_exists)
-def dimension(problem: Splittable, fit: xr.Dataset, k: Index) -> xr.Dataset:
+@component("decomposition", "dimension", gives=SPLIT, precheck=_weighs_variance)
+def split_at_k(
+    problem: LinearModel,
+    coef: xr.DataArray,
+    subspace: Annotated[Subspace, GivenBy(("k",))],
+    coef_variance: Variance = None,
+) -> xr.Dataset:
     """V_J is spanned by the top k eigenvectors."""
-    return _decompose(problem, fit, k=k)
+    return decompose(problem, coef, subspace=subspace, coef_variance=coef_variance)
 
 
-@component("decomposition")
-def estimation_dimension(problem: Splittable, fit: xr.Dataset, b: Positive = 0.5) -> xr.Dataset:
+@component(
+    "decomposition", "estimation_dimension", gives=SPLIT, reads=["t"], precheck=_weighs_variance
+)
+def split_at_k_star(
+    problem: LinearModel, coef: xr.DataArray, coef_variance: Variance = None, b: Positive = 0.5
+) -> xr.Dataset:
     """V_J is spanned by the top k*(t) eigenvectors, as in Shang's (3.5)."""
-    k = split.estimation_dimension(problem, fit["t"].values, b)
-    return _decompose(problem, fit, k=xr.DataArray(k, dims="t"))
+    t = coef["t"]
+    k = xr.DataArray(estimation_dimension(problem, t.values, b).reshape(t.shape), dims=t.dims)
+    return decompose(problem, coef, k, coef_variance=coef_variance)
 
 
-@component("decomposition", precheck=_coordinates_exist)
-def coordinates(problem: Splittable, fit: xr.Dataset, at: list[Count]) -> xr.Dataset:
+@component("decomposition", "coordinates", gives=SPLIT, precheck=_weighs_variance)
+def split_at_coordinates(
+    problem: LinearModel,
+    coef: xr.DataArray,
+    subspace: Annotated[Subspace, GivenBy(("at",))],
+    coef_variance: Variance = None,
+) -> xr.Dataset:
     """V_J is spanned by the coordinates `at`, counted from 1."""
-    return _decompose(problem, fit, coordinates=np.array(at, int) - 1)
+    return decompose(problem, coef, subspace=subspace, coef_variance=coef_variance)
 
 
-@component("decomposition")
-def basis(
-    problem: Splittable,
-    fit: xr.Dataset,
-    vectors: list[list[float]],
-    complement: Literal["euclidean", "sigma"] = "euclidean",
+@component("decomposition", "basis", gives=RISK_PARTS, precheck=_has_no_variance)
+def split_along_basis(
+    problem: LinearModel,
+    coef: xr.DataArray,
+    subspace: Annotated[Subspace, GivenBy(("vectors",))],
+    coef_variance: Variance = None,
+    complement: Complement = "euclidean",
 ) -> xr.Dataset:
     """V_J is spanned by `vectors`, each given by its leading coordinates."""
-    width = fit.sizes["coordinate"]
-    columns = [np.pad(vector, (0, max(width - len(vector), 0))) for vector in vectors]
-    return _decompose(problem, fit, basis=np.transpose(columns), complement=complement)
-
-
-@component("decomposition")
-def best_split(problem: Splittable, fit: xr.Dataset, slack: NonNegative = 0.1) -> xr.Dataset:
-    """The smallest V_J of top eigenvectors whose (1.11) is within 1 + slack of the minimum."""
-    return split.best_split(
-        problem, fit["coef"], slack=slack, coef_variance=fit.get("coef_variance")
+    return decompose(
+        problem, coef, subspace=subspace, complement=complement, coef_variance=coef_variance
     )
 
 
-@component("decomposition")
-def learnt_share(problem: Splittable, fit: xr.Dataset, first: Count = 100) -> xr.Dataset:
-    """The estimate over the true coefficient on the first coordinates: 1 once it is learnt."""
-    coef = fit["coef"].isel(coordinate=slice(min(first, split.explicit_columns(problem))))
-    beta = split.true_coef(problem, fit.sizes["coordinate"])[: coef.sizes["coordinate"]]
-    share = coef.values / np.where(beta == 0, np.nan, beta)
-    learnt = variable(share, "estimated over true coefficient", coef.dims)
-    return xr.Dataset({"learnt": learnt}, coef.coords)
-
-
-def _has_factors(problem: Problem) -> None:
-    if not isinstance(problem, LatentFactorProblem):
-        raise InputError(f"problem must have latent factors, but is a {type(problem).__name__}")
-
-
-@component("decomposition", precheck=_has_factors)
+@component("decomposition", gives=RISK_PARTS, precheck=_has_no_variance)
 def factor_subspace(
     problem: LatentFactorProblem,
-    fit: xr.Dataset,
+    coef: xr.DataArray,
+    coef_variance: Variance = None,
     span: Literal["signal_subspace", "loadings"] = "signal_subspace",
-    complement: Literal["euclidean", "sigma"] = "euclidean",
+    complement: Complement = "euclidean",
 ) -> xr.Dataset:
     """V_J is Range(Sigma_W^-1 A), which holds beta*, or with `loadings` the thesis's Range(A)."""
-    return decompose(
-        problem,
-        fit["coef"],
-        basis=getattr(problem, span),
-        complement=complement,
-        coef_variance=fit.get("coef_variance"),
-    )
+    basis = getattr(problem, span)
+    return decompose(problem, coef, basis=basis, complement=complement, coef_variance=coef_variance)
+
+
+@component("decomposition", "best_split", gives=SPLIT, precheck=_weighs_variance)
+def least_split(
+    problem: LinearModel,
+    coef: xr.DataArray,
+    coef_variance: Variance = None,
+    slack: NonNegative = 0.1,
+) -> xr.Dataset:
+    """The smallest V_J of top eigenvectors whose (1.11) is within 1 + slack of the minimum."""
+    return best_split(problem, coef, slack=slack, coef_variance=coef_variance)
+
+
+@component("decomposition", gives=LEARNT)
+def learnt_share(problem: LinearModel, coef: xr.DataArray, first: Count = 100) -> xr.Dataset:
+    """The estimate over the true coefficient on the first coordinates: 1 once it is learnt."""
+    leading = coef[..., : min(first, problem.explicit_columns)]
+    beta = problem.true_coef(coef.shape[-1])[: leading.shape[-1]]
+    share = leading.values / np.where(beta == 0, np.nan, beta)
+    result = LEARNT.dataset(leading, learnt=share, in_support=beta != 0)
+    return result.assign_coords(coordinate=np.arange(1, len(beta) + 1))

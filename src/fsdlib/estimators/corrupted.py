@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import GridFromZero, component
 from fsdlib.core.arrays import Array, finite_array
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.core.linalg import factorize
 from fsdlib.errors import InputError, choices
 from fsdlib.problems.linear import LinearProblem
@@ -18,7 +18,11 @@ Corruption = Literal["constant", "gaussian", "cauchy", "adversarial"]
 CORRUPTIONS = get_args(Corruption)
 
 
-@component("fit")
+CORRUPTED = Gives("corruption noise_norm coordinate", coef="fitted coefficient")
+CORRUPTED |= Gives("corruption noise_norm", distance="|coef - beta*|_2")
+
+
+@component("fit", gives=CORRUPTED, rotation_invariant=True)
 def corrupted_interpolant(
     problem: LinearProblem,
     X: ArrayLike,
@@ -60,13 +64,8 @@ def corrupted_interpolant(
         directions["adversarial"] = worst if adds_to_bias else -worst
     units = np.array([directions[kind] / np.linalg.norm(directions[kind]) for kind in kinds])
     coef = clean + norms[:, None] * interpolate(units)[:, None]
-    along = ("corruption", "noise_norm")
-    return dataset(
-        {
-            "coef": variable(coef, "fitted coefficient", (*along, "coordinate")),
-            "distance": variable(np.linalg.norm(coef - beta, axis=-1), "|coef - beta*|_2", along),
-        },
-        corruption=kinds,
-        noise_norm=norms,
-        coordinate=np.arange(width) + 1,
+    return CORRUPTED.dataset(
+        {"corruption": kinds, "noise_norm": norms, "coordinate": np.arange(width) + 1},
+        coef=coef,
+        distance=np.linalg.norm(coef - beta, axis=-1),
     )

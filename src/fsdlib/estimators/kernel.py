@@ -10,16 +10,21 @@ from scipy.linalg import lapack
 
 from fsdlib.components import Grid, GridFromZero, component
 from fsdlib.core.arrays import Array, finite_array, positive, tuning_grid
-from fsdlib.core.labelled import variable
+from fsdlib.core.gives import Gives
 from fsdlib.core.linalg import GRAM_CONDITION_LIMIT, Factorization, without_rounding
 from fsdlib.errors import InputError
-from fsdlib.estimators.spectral import filtered, gain_table, path_dataset
-from fsdlib.filters import Filters, Ridge, as_filters, is_several
-from fsdlib.problems.kernel.base import KernelProblem, check_kernel_problem, penalty_grid
+from fsdlib.estimators.spectral import filtered, gain_table
+from fsdlib.estimators.stored import stored
+from fsdlib.filters import Filters, Ridge, as_filters, filter_labels, is_several
+from fsdlib.problems.kernel.base import KernelProblem, penalty_grid
 
 # One spectral factorisation costs about as much as this many of Cholesky's.
 CHOLESKY_SOLVES = 5
 BLOCK = 256
+
+
+DUAL = Gives("filter? t coordinate", dual="weight of K(., X_i)")
+RIDGE_DUAL = DUAL.along("lam coordinate")
 
 
 def kernel_path(K: ArrayLike, y: ArrayLike, filter: Filters = "ridge", *, t: Grid) -> Array:
@@ -129,19 +134,19 @@ def _by_spectrum(K: Array, y: Array, filter: Filters, t: Array) -> Array:
     return rotated(filtered(factors, rotated(y.T, "T").T, gains), "N")
 
 
-@component("fit", precheck=check_kernel_problem)
+@component("fit", gives=DUAL)
 def kernel_spectral(
-    problem: KernelProblem, X: Array, y: Array, filter: Filters, t: Grid
+    problem: KernelProblem, X: Array, y: Array, filter: Filters = "ridge", *, t: Grid
 ) -> xr.Dataset:
     """Spectral methods on the kernel matrix, along a grid of t."""
-    path = kernel_path(problem.matrix(X), y, list(as_filters(filter).values()), t=t)
-    return path_dataset(filter, tuning_grid(t), dual=(path, "weight of K(., X_i)"))
+    axes = {"filter": filter_labels(filter), "t": tuning_grid(t)}
+    return stored(DUAL, axes, dual=kernel_path(problem.matrix(X), y, filter, t=t))
 
 
-@component("fit", precheck=check_kernel_problem)
+@component("fit", gives=RIDGE_DUAL)
 def kernel_ridge(problem: KernelProblem, X: Array, y: Array, lam: GridFromZero) -> xr.Dataset:
     """Kernel ridge regression (2.1), along a grid of its penalty lambda = n/t."""
     lam = penalty_grid(lam)
     with np.errstate(divide="ignore"):
-        fit = kernel_spectral(problem, X, y, "ridge", len(X) / lam)
-    return fit.rename(t="lam").assign_coords(lam=variable(lam, "penalty lambda", "lam"))
+        t = len(X) / lam
+    return stored(RIDGE_DUAL, {"lam": lam}, dual=kernel_path(problem.matrix(X), y, t=t))

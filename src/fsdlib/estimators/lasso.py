@@ -16,10 +16,8 @@ from numpy.typing import ArrayLike
 from fsdlib.components import Grid, Positive, component
 from fsdlib.core.arrays import Array, checked_data, finite_array, positive
 from fsdlib.core.fits import PenalizedFit
-from fsdlib.core.labelled import dataset, variable
 from fsdlib.core.norms import lq_norm
-from fsdlib.errors import InputError
-from fsdlib.problems.base import Draw
+from fsdlib.estimators.stored import CERTIFIED, stored
 from fsdlib.solvers.certificate import GAP, certified
 from fsdlib.solvers.conic import solve_conic
 
@@ -27,6 +25,7 @@ from fsdlib.solvers.conic import solve_conic
 LARS_SCALE = 1e12
 # Below this penalty its steps follow rounding, so the end of the path is found in closed form.
 LOWEST_LEVEL = 1e-9
+PATH = CERTIFIED.along("lam *")
 
 
 def lasso(X: ArrayLike, y: ArrayLike, lam: float) -> PenalizedFit:
@@ -203,29 +202,15 @@ class _Program:
             chosen = np.union1d(chosen, worst[pull[worst] > self.penalty])
 
 
-def _design(draw: Draw) -> Array:
-    if draw.compressed:
-        raise InputError("a Bartlett design does not serve the LASSO; set bartlett to false")
-    return draw.X
-
-
-def _stored(coef: Any, gap: Any, **grid: Array) -> xr.Dataset:
-    variables = {
-        "coef": variable(coef, "fitted coefficient", [*grid, "coordinate"]),
-        "gap": variable(gap, "relative duality gap", [*grid]),
-    }
-    return dataset(variables, **grid, coordinate=np.arange(np.shape(coef)[-1]) + 1)
-
-
-@component("fit", "lasso")
-def lasso_fit(draw: Draw, lam: Grid) -> xr.Dataset:
+@component("fit", "lasso", gives=PATH, rotation_invariant=False)
+def lasso_fit(X: Array, y: Array, lam: Grid) -> xr.Dataset:
     """The LASSO along a grid of penalties on |y - Xb|^2/(2n)."""
-    fits = lasso_path(_design(draw), draw.y, lam)
-    return _stored([fit.coef for fit in fits], [fit.gap for fit in fits], lam=np.atleast_1d(lam))
+    fits = lasso_path(X, y, lam)
+    return stored(PATH, {"lam": np.atleast_1d(lam)}, coef=fits, gap=[fit.gap for fit in fits])
 
 
-@component("fit", "sqrt_lasso")
-def sqrt_lasso_fit(draw: Draw, lam: Positive) -> xr.Dataset:
+@component("fit", "sqrt_lasso", gives=CERTIFIED, rotation_invariant=False)
+def sqrt_lasso_fit(X: Array, y: Array, lam: Positive) -> xr.Dataset:
     """The square-root LASSO, argmin |y - Xb|_2 + lam |b|_1."""
-    fit = sqrt_lasso(_design(draw), draw.y, lam)
-    return _stored(fit.coef, fit.gap)
+    fit = sqrt_lasso(X, y, lam)
+    return stored(CERTIFIED, {}, coef=fit.coef, gap=fit.gap)

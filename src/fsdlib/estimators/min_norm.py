@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 from fsdlib.components import component
 from fsdlib.core.arrays import Array, labels_for, real_array
 from fsdlib.core.fits import Solution
-from fsdlib.core.labelled import variable
-from fsdlib.core.norms import Exponent, conjugate, exponent, lq_norm
-from fsdlib.errors import InfeasibleError, InputError
-from fsdlib.estimators.stored import fit_dataset
-from fsdlib.problems.base import Draw, Problem
-from fsdlib.problems.linear import LinearProblem
+from fsdlib.core.gives import Gives
+from fsdlib.core.norms import Exponent, conjugate, exponent, is_euclidean, lq_norm
+from fsdlib.errors import InfeasibleError
+from fsdlib.estimators.spectral import knows_its_noise
+from fsdlib.estimators.stored import CONSTRAINED, solved_or_flagged, stored
+from fsdlib.problems.base import Draw
 from fsdlib.solvers.basis_pursuit import basis_pursuit
 from fsdlib.solvers.certificate import RESIDUAL, Candidates, first_certified
 from fsdlib.solvers.cholesky import Cholesky
@@ -26,6 +26,12 @@ from fsdlib.solvers.design import LARGE, Constraints, Design
 from fsdlib.solvers.newton import LARGEST_EXPONENT, Direction, least_norm, newton
 from fsdlib.solvers.normal_equations import NormalEquations
 from fsdlib.solvers.row_space import RowSpace
+
+ANTITHETIC = CONSTRAINED | Gives(
+    "coordinate",
+    coef="mean coefficient over the two signs of the noise",
+    coef_variance="its variance over them",
+)
 
 
 def min_norm_interpolant(X: ArrayLike, y: ArrayLike, q: float = 2.0) -> Solution:
@@ -117,38 +123,27 @@ def _only_solution(A: Design, y: Array, q: float) -> Candidates:
     yield coef, dual
 
 
-def _refuse_bartlett(compressed: bool, q: float) -> None:
-    if compressed and q != 2:
-        raise InputError(f"a Bartlett design serves only q = 2, not {q:g}; set bartlett to false")
-
-
-def _precheck(problem: Problem, n: int, q: float) -> None:
-    _refuse_bartlett(isinstance(problem, LinearProblem) and problem.width(n) < problem.p, q)
-
-
-@component("fit", precheck=_precheck)
-def min_norm(draw: Draw, q: Exponent = 2.0) -> xr.Dataset:
+@component("fit", gives=CONSTRAINED, rotation_invariant=is_euclidean)
+def min_norm(X: Array, y: Array, q: Exponent = 2.0) -> xr.Dataset:
     """The minimum l_q-norm interpolant. Where there is none, `solved` is false."""
-    _refuse_bartlett(draw.compressed, q)
-    return fit_dataset(lambda: min_norm_interpolant(draw.X, draw.y, q), draw.X.shape[1])
+    return solved_or_flagged(lambda: min_norm_interpolant(X, y, q), X.shape[1])
 
 
-@component("fit", precheck=vars(min_norm)["precheck"])
+@component("fit", gives=ANTITHETIC, rotation_invariant=is_euclidean, precheck=knows_its_noise)
 def min_norm_antithetic(draw: Draw, q: Exponent = 2.0) -> xr.Dataset:
     """The mean and variance of the l_q interpolants for the noise and for its negative.
 
     The decomposition then gives the bias apart from the variance, and their sum is the mean of
     the two risks. The noise must be symmetric for that to be the estimator's own risk.
     """
-    if draw.noise is None:
-        raise InputError("min_norm_antithetic needs a problem whose noise is known; use min_norm")
-    mirrored = Draw(draw.X, draw.y - 2 * draw.noise, -draw.noise, draw.compressed)
-    one, other = min_norm(draw, q), min_norm(mirrored, q)
-    coefs = np.array([one["coef"], other["coef"]])
-    return one.assign(
-        gap=np.maximum(one["gap"], other["gap"]),
-        residual=np.maximum(one["residual"], other["residual"]),
-        coef=variable(coefs.mean(axis=0), "mean coefficient over the two signs", "coordinate"),
-        coef_variance=variable(coefs.var(axis=0), "its variance over them", "coordinate"),
-        solved=variable(bool(one["solved"] & other["solved"]), "whether both can be solved"),
+    fits = [min_norm(draw.X, y, q) for y in (draw.y, draw.y - 2 * draw.known_noise())]
+    both = {name: np.array([fit[name] for fit in fits]) for name in CONSTRAINED}
+    return stored(
+        ANTITHETIC,
+        {},
+        coef=both["coef"].mean(axis=0),
+        coef_variance=both["coef"].var(axis=0),
+        gap=both["gap"].max(),
+        residual=both["residual"].max(),
+        solved=both["solved"].all(),
     )

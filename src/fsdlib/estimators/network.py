@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import xarray as xr
+from annotated_types import MinLen
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, Index, NonNegative, Positive, component
@@ -17,13 +18,18 @@ from fsdlib.core.arrays import (
     positive,
     whole,
 )
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.errors import ConvergenceError, InputError, choices
 from fsdlib.problems.features import ConjugateKernelProblem, SingleIndexProblem
 from fsdlib.problems.kernel.base import Target
 
 Activation = Literal["relu", "tanh"]
 ACTIVATIONS = ("relu", "tanh")
+
+
+NETWORKS = Gives("steps input unit", inner="weights and bias of a unit")
+NETWORKS |= Gives("steps unit", outer="outer weight of a unit")
+NETWORKS |= Gives(activation="0 for relu, 1 for tanh")
 
 
 @dataclass(frozen=True)
@@ -148,12 +154,12 @@ def _gradient(
     return gradient, loss
 
 
-@component("fit")
+@component("fit", gives=NETWORKS, rotation_invariant=False)
 def two_layer_network(
     X: Array,
     y: Array,
     rng: np.random.Generator,
-    steps: list[Index],
+    steps: Annotated[list[Index], MinLen(1)],
     width: Count = 100,
     step: Positive = 0.2,
     weight_decay: NonNegative = 0.01,
@@ -164,22 +170,16 @@ def two_layer_network(
     stops = sorted(set(steps))
     nets = list(_training(X, y, width, stops, step, weight_decay, temperature, activation, rng))
     inner, outer = [net.inner for net in nets], [net.outer for net in nets]
-    return dataset(
-        {
-            "inner": variable(inner, "weights and bias of a unit", ("steps", "input", "unit")),
-            "outer": variable(outer, "outer weight of a unit", ("steps", "unit")),
-            "activation": variable(ACTIVATIONS.index(activation), "0 for relu, 1 for tanh"),
-        },
-        steps=stops,
-        input=np.arange(X.shape[1] + 1) + 1,
-        unit=np.arange(width) + 1,
+    return NETWORKS.dataset(
+        {"steps": stops, "input": np.arange(X.shape[1] + 1) + 1, "unit": np.arange(width) + 1},
+        inner=inner,
+        outer=outer,
+        activation=ACTIVATIONS.index(activation),
     )
 
 
 def stored_networks(fit: xr.Dataset) -> Iterator[Network]:
     """The networks in a result of `two_layer_network`."""
-    if "inner" not in fit:
-        raise InputError("it needs the fit two_layer_network")
     activation: Any = ACTIVATIONS[int(fit["activation"])]
     for inner, outer in zip(fit["inner"].values, fit["outer"].values, strict=True):
         yield Network(inner, outer, activation)

@@ -6,11 +6,18 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import Grid, component
 from fsdlib.core.arrays import Array, labels_for, real_array, tuning_grid
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.core.linalg import Factorization, factorize, refine_least_squares
-from fsdlib.errors import InputError
-from fsdlib.filters import Filters, as_filters, is_several
+from fsdlib.estimators.stored import COEF, stored
+from fsdlib.filters import Filters, as_filters, filter_labels, is_several
 from fsdlib.problems.base import Draw, Problem
+
+PATH = COEF.along("filter? t coordinate")
+MOMENTS = Gives(
+    "filter? t coordinate",
+    coef="mean coefficient over the noise",
+    coef_variance="variance of the coefficient over the noise",
+)
 
 
 def spectral_path(X: ArrayLike, y: ArrayLike, filter: Filters = "ridge", *, t: Grid) -> Array:
@@ -42,37 +49,31 @@ def filtered(factors: Factorization, y: Array, gains: Array) -> Array:
     )
 
 
-def path_dataset(filter: Filters, t: Array, **tables: tuple[Array, str]) -> xr.Dataset:
-    """Label arrays of shape (filters, len(t), p), each given with its description."""
-    dims = ("filter", "t", "coordinate")
-    variables = {name: variable(*table, dims) for name, table in tables.items()}
-    width = next(iter(variables.values())).shape[-1]
-    path = dataset(variables, filter=list(as_filters(filter)), t=t, coordinate=np.arange(width) + 1)
-    return path if is_several(filter) else path.isel(filter=0, drop=True)
-
-
-@component("fit")
-def spectral(X: Array, y: Array, filter: Filters, t: Grid) -> xr.Dataset:
+@component("fit", gives=PATH, rotation_invariant=True)
+def spectral(X: Array, y: Array, filter: Filters = "ridge", *, t: Grid) -> xr.Dataset:
     """Spectral methods along a grid of t."""
-    path = spectral_path(X, y, list(as_filters(filter).values()), t=t)
-    return path_dataset(filter, tuning_grid(t), coef=(path, "fitted coefficient"))
+    axes = {"filter": filter_labels(filter), "t": tuning_grid(t)}
+    return stored(PATH, axes, coef=spectral_path(X, y, filter, t=t))
 
 
-@component("fit")
-def spectral_moments(problem: Problem, draw: Draw, filter: Filters, t: Grid) -> xr.Dataset:
+def knows_its_noise(problem: Problem) -> None:
+    problem.specimen.known_noise()
+
+
+@component("fit", gives=MOMENTS, rotation_invariant=True, precheck=knows_its_noise)
+def spectral_moments(
+    problem: Problem, draw: Draw, filter: Filters = "ridge", *, t: Grid
+) -> xr.Dataset:
     """Spectral methods with the noise averaged out: each coefficient's mean and variance given X.
 
     The risk that follows is exact over the noise, so few replicates are needed.
     """
-    if draw.noise is None:
-        raise InputError("spectral_moments needs a problem whose noise is known; use spectral")
     t = tuning_grid(t)
     factors = factorize(draw.X, t.max())
     gains = gain_table(factors, filter, t)
-    variances = problem.modes.noise_std**2 * factors.noise_variances(gains)
-    return path_dataset(
-        filter,
-        t,
-        coef=(filtered(factors, draw.y - draw.noise, gains), "mean coefficient over the noise"),
-        coef_variance=(variances, "variance of the coefficient over the noise"),
+    return stored(
+        MOMENTS,
+        {"filter": filter_labels(filter), "t": t},
+        coef=filtered(factors, draw.y - draw.known_noise(), gains),
+        coef_variance=problem.modes.noise_std**2 * factors.noise_variances(gains),
     )

@@ -1,25 +1,32 @@
 """A fit as the workflow stores it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from fsdlib.core.fits import Solution
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.errors import InfeasibleError
 
+COEF = Gives("coordinate", coef="fitted coefficient")
+CERTIFIED = COEF | Gives(gap="relative duality gap")
+CONSTRAINED = CERTIFIED | Gives(
+    residual="relative miss of the constraints", solved="whether the constraints can be met"
+)
 
-def fit_dataset(solve: Callable[[], Solution], width: int) -> xr.Dataset:
-    """A solution as the fit stage stores it. An infeasible draw is kept, and flagged."""
+
+def stored(gives: Gives, axes: dict[str, Any], **values: Any) -> xr.Dataset:
+    """The values, of which the first has one entry for each coordinate along its last axis."""
+    width = np.shape(next(iter(values.values())))[-1]
+    return gives.dataset(axes | {"coordinate": np.arange(1, width + 1)}, **values)
+
+
+def solved_or_flagged(solve: Callable[[], Solution], width: int) -> xr.Dataset:
+    """An infeasible draw is kept, and reported as unsolved."""
     try:
         fit, solved = solve(), True
     except InfeasibleError:
         fit, solved = Solution(np.full(width, np.nan), np.nan, np.empty(0), np.nan), False
-    variables = {
-        "coef": variable(fit.coef, "fitted coefficient", "coordinate"),
-        "gap": variable(fit.gap, "relative duality gap"),
-        "residual": variable(fit.residual, "relative miss of the constraints"),
-        "solved": variable(solved, "whether the constraints can be met"),
-    }
-    return dataset(variables, coordinate=np.arange(1, width + 1))
+    return stored(CONSTRAINED, {}, coef=fit.coef, gap=fit.gap, residual=fit.residual, solved=solved)

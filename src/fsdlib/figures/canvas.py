@@ -1,13 +1,11 @@
 """What a layer draws on: one pair of axes, the results behind it, and its legend."""
 
-from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
-import xarray as xr
-from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -15,9 +13,12 @@ from matplotlib.lines import Line2D
 from fsdlib.core.arrays import Array
 from fsdlib.errors import InputError, choices
 from fsdlib.figures import style
-from fsdlib.results.quantities import Quantity, Results, select
+from fsdlib.figures.palette import ADVICE, Palette
+from fsdlib.results.quantities import Quantity, Results, Selector
+from fsdlib.results.values import Values, aligned, combined
 
 SWATCH = "swatch"
+Cell = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -34,33 +35,51 @@ class Series:
 
 @dataclass(frozen=True)
 class Look:
-    """How a layer's series are told apart: `by` picks the colour, `style_by` marker and dash."""
+    """How a layer's series are told apart: `by` picks the colour, `style_by` marker and dash.
+
+    Any other dimension gets whichever of the two is free, unless its series are to look `alike`.
+    """
 
     label: str
     by: str | None = None
     style_by: str | None = None
-    colour: str = "black"
+    colour: str | None = None
     marker: str | None = None
     dash: str | None = None
+    alike: Sequence[str] = ()
+    plain: str = "black"
+
+    @property
+    def ink(self) -> str:
+        """The colour where no dimension picks one."""
+        return style.COLOURS[self.colour or self.plain]
 
 
 @dataclass
 class Canvas:
     axes: Axes
     results: Results
-    at: dict[str, Any]
+    selectors: tuple[Selector, ...]
     names: Mapping[str, str]
+    palette: Palette
     legend: dict[str, Artist] = field(default_factory=dict)
     plotted: list[list[Any]] = field(default_factory=list)
     x_name: str = ""
+    undefined: int = 0
 
-    def values(self, quantity: Quantity) -> xr.DataArray:
-        return select(self.results.value(quantity), self.at)
+    def values(self, quantity: Quantity) -> Values:
+        return self.results.select(self.results.evaluate(quantity), *self.selectors)
+
+    def numbers(self, quantity: Quantity) -> Values:
+        """A quantity that is to be drawn. What cannot be is counted, for the legend to say."""
+        values = combined(np.positive, self.values(quantity))
+        self.undefined += int(np.sum(values.counted_once(values.dims) & np.isnan(values.data[0])))
+        return values
 
     def name(self, key: Any) -> str:
         return self.names.get(str(key)) or style.SYMBOLS.get(key) or str(key).replace("_", " ")
 
-    def describe(self, dim: Hashable, label: Any) -> str:
+    def describe(self, dim: str, label: Any) -> str:
         if isinstance(label, str):
             return self.name(label)
         return f"{self.name(dim)} = {style.number(float(label))}"
@@ -74,35 +93,66 @@ class Canvas:
         all such dimensions go into one cloud of points.
         """
         self.x_name = self.x_name or (x if isinstance(x, str) else "")
-        across = self.values(x)
-        arrays = [across, select(self.results.estimate(ys[0])[1], self.at), *map(self.values, ys)]
-        arrays = list(xr.broadcast(*xr.align(*arrays, join="inner")))
-        table = arrays[0]
-        for dim in filter(None, (look.by, look.style_by)):
-            if dim not in table.dims:
-                raise InputError(f"there is no dimension '{dim}' here: {choices(dim, table.dims)}")
+        across, heights = self.values(x), list(map(self.numbers, ys))
+        stand_in = replace(across, data=np.zeros((1, *across.given.shape)))
+        table = combined(lambda _, y, *__: y, stand_in, *heights)
+        look = _within(look, table)
         free = [dim for dim in table.dims if dim not in (look.by, look.style_by)]
         along = [dim for dim in across.dims if dim in free][-1:] if curves else free
-        if across.dims == (look.by,):
+        if across.dims == [look.by]:
             along = []
         apart = [dim for dim in table.dims if dim not in along]
-        grids = [array.transpose(*apart, *along).values for array in arrays]
-        labels = {dim: table[dim].values.tolist() for dim in table.dims}
-        points = list(product(*(labels[dim] for dim in along)))
-        for index in np.ndindex(*(table.sizes[dim] for dim in apart)):
-            xs, error, *rows = (np.ravel(grid[index]) for grid in grids)
-            if np.isnan(rows[0]).all():
+        order = {dim: table.labels[dim] for dim in [*apart, *along]}
+        table = table.broadcast(order)
+        parts = [part.broadcast(order) for part in aligned(across, *heights)]
+        shown = table.counted_once(apart) & ~np.isnan(table.data[0])
+        xs, errors = parts[0].value, parts[1].standard_error
+        rows = [np.where(table.given, part.value, np.nan) for part in parts[1:]]
+
+        cells = {}
+        for at in np.argwhere(shown.any(axis=tuple(range(len(apart), len(order))))).tolist():
+            cell = table.cell([*at, *np.argwhere(shown[*at])[0]])
+            cells[tuple(at)] = {dim: cell[dim] for dim in apart if dim in cell}
+        coloured, styled = self._roles(look, apart, list(cells.values()))
+        if coloured:
+            self.palette.add_colours(coloured, order[coloured].tolist())
+        points = list(product(*(order[dim].tolist() for dim in along)))
+        for index, cell in cells.items():
+            appearance = self._appearance(look, coloured, styled, cell)
+            if self.results.rehearsal:
                 continue
-            place = dict(zip(apart, index, strict=True))
-            fixed = {dim: labels[dim][i] for dim, i in place.items()}
-            self._tabulate(look, xs, rows, error, fixed, along, points)
-            colour, marker, dash = self._appearance(look, labels, place)
-            if xs.dtype.kind in "OU":
-                shift = (place[look.by] + 0.5) / len(labels[look.by]) - 0.5 if look.by else 0
-                xs = self._categories(np.ravel(across.values), xs) + 0.5 * shift * bool(along)
-            yield Series(xs, np.array(rows), error, colour, marker, dash)
+            places, error, *numbers = (np.ravel(grid[index]) for grid in (xs, errors, *rows))
+            self._tabulate(look, places, numbers, error, cell, along, points)
+            if across.is_text:
+                count = len(order[coloured]) if coloured else 1
+                shift = (index[apart.index(coloured)] + 0.5) / count - 0.5 if coloured else 0
+                places = self._categories(np.ravel(across.data), places) + 0.5 * shift * bool(along)
+            yield Series(places, np.array(numbers), error, *appearance)
         if look.label and (look.marker or look.dash):
-            self._enter(look.label, look, style.COLOURS[look.colour], look.marker, look.dash)
+            dash = style.DASHES[look.dash or "solid"]
+            self._enter(look.label, look, look.ink, look.marker, dash)
+
+    def _roles(self, look: Look, apart: list[str], cells: list[Cell]) -> tuple[str, list[str]]:
+        """The dimension that picks the colour, and those that pick the marker and the dash."""
+        coloured, styled = look.by or "", list(filter(None, [look.style_by]))
+
+        def distinct(*dims: str) -> int:
+            return len({tuple(map(cell.get, dims)) for cell in cells})
+
+        for dim in sorted(apart, key=lambda dim: dim not in self.palette.coloured):
+            told = [coloured, *styled]
+            if dim in ("replicate", *look.alike) or distinct(*told, dim) == distinct(*told):
+                continue
+            colour_is_free = (
+                dim in (self.palette.coloured or [dim]) and dim not in self.palette.styled
+            )
+            if not coloured and not look.colour and colour_is_free:
+                coloured = dim
+            elif look.marker or look.dash:
+                styled.append(dim)
+            else:
+                raise InputError(f"nothing tells the values of {dim} apart: {ADVICE}")
+        return coloured, styled
 
     def _tabulate(
         self,
@@ -110,12 +160,13 @@ class Canvas:
         xs: Array,
         rows: list[Array],
         error: Array,
-        fixed: dict[Hashable, Any],
-        along: list[Hashable],
+        fixed: Cell,
+        along: list[str],
         points: list[tuple[Any, ...]],
     ) -> None:
+        at = {dim: label for selector in self.selectors for dim, label in selector.at.items()}
         for i in np.flatnonzero(~np.isnan(rows[0])):
-            cell = self.at | fixed | dict(zip(along, points[i], strict=True))
+            cell = at | fixed | dict(zip(along, points[i], strict=True))
             where = "; ".join(f"{dim}={label}" for dim, label in cell.items())
             upper = rows[1][i] if len(rows) > 1 else ""
             known_error = "" if np.isnan(error[i]) else error[i]
@@ -125,45 +176,38 @@ class Canvas:
         order = list(dict.fromkeys(every.tolist()))
         self.axes.set_xticks(range(len(order)), [self.name(label) for label in order])
         self.axes.set_xlim(-0.5, len(order) - 0.5)
-        return np.array([order.index(label) for label in xs], float)
+        return np.array([order.index(label) if label in order else np.nan for label in xs], float)
 
     def _appearance(
-        self, look: Look, labels: dict[Hashable, list[Any]], place: dict[Hashable, int]
+        self, look: Look, coloured: str, styled: list[str], cell: Cell
     ) -> tuple[Any, str, Any]:
-        colour: Any = style.COLOURS[look.colour]
-        marker, dash = look.marker, look.dash
-        if look.by:
-            colour = _colour(labels[look.by], place[look.by])
-            name = self.describe(look.by, labels[look.by][place[look.by]])
+        colour: Any = look.ink
+        marker, dash = look.marker or "", style.DASHES[look.dash or "solid"]
+        if coloured in cell:
+            colour = self.palette.colour(coloured, cell[coloured])
             self.legend.setdefault(
-                name, Line2D([], [], color=colour, lw=5, solid_capstyle="butt", gid=SWATCH)
+                self.describe(coloured, cell[coloured]),
+                Line2D([], [], color=colour, lw=5, solid_capstyle="butt", gid=SWATCH),
             )
-        if look.style_by:
-            i, dashes = place[look.style_by], list(style.DASHES)
-            marker, dash = style.MARKERS[i % len(style.MARKERS)], dashes[i % len(dashes)]
-            name = self.describe(look.style_by, labels[look.style_by][i])
+        if name := ", ".join(self.describe(dim, cell[dim]) for dim in styled if dim in cell):
+            marker, dash = self.palette.pen(styled, name)
             self._enter(name, look, style.COLOURS["black"], marker, dash)
-        return colour, marker or "", style.DASHES[dash or "solid"]
+        return colour, marker, dash
 
-    def _enter(
-        self, name: str, look: Look, colour: Any, marker: str | None, dash: str | None
-    ) -> None:
+    def _enter(self, name: str, look: Look, colour: Any, marker: str | None, dash: Any) -> None:
         handle = self.legend.setdefault(name, Line2D([], [], color=colour, linestyle="none"))
         if isinstance(handle, Line2D):
             if look.marker and marker:
                 handle.set_marker(marker)
-            if look.dash and dash:
-                handle.set_linestyle(style.DASHES[dash])  # type: ignore[arg-type]
+            if look.dash:
+                handle.set_linestyle(dash)
 
 
-def _colour(labels: list[Any], index: int) -> Any:
-    """A method keeps its colour everywhere, and a long run of numbers goes from dark to light."""
-    if labels[index] in style.METHODS:
-        return style.CYCLE[style.METHODS.index(labels[index])]
-    if len(labels) > 4 and not isinstance(labels[index], str):
-        return colormaps["viridis"](0.9 * index / (len(labels) - 1))
-    if any(label in style.METHODS for label in labels):
-        taken = {style.CYCLE[style.METHODS.index(one)] for one in labels if one in style.METHODS}
-        spare = [colour for colour in style.CYCLE if colour not in taken]
-        return spare[sum(one not in style.METHODS for one in labels[:index]) % len(spare)]
-    return style.CYCLE[index % len(style.CYCLE)]
+def _within(look: Look, table: Values) -> Look:
+    """The look, whose dimensions must be among the table's, as far as those are known yet."""
+    for dim in filter(None, (look.by, look.style_by, *look.alike)):
+        if dim not in table.dims and not table.vague and dim != "all":
+            raise InputError(f"there is no dimension '{dim}' here: {choices(dim, table.dims)}")
+    by, style_by = (dim if dim in table.dims else None for dim in (look.by, look.style_by))
+    alike = table.dims if "all" in look.alike or table.vague else look.alike
+    return replace(look, by=by, style_by=style_by, alike=alike)

@@ -9,7 +9,7 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
-from fsdlib.results.wording import band_text, measured_text
+from fsdlib.results.wording import band_text, measured_text, skipped_text, worst_text
 
 
 def by_chapter(records: dict[str, Any]) -> list[tuple[str, list[tuple[str, Any]]]]:
@@ -30,15 +30,23 @@ def _config_text(record: dict[str, Any]) -> str:
     return yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
-def gallery_page(records: dict[str, Any]) -> str:
-    pages = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    return jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def gallery_page(records: dict[str, Any], broken: dict[str, str]) -> str:
+    """`broken` has the mistakes of each experiment that could not be run."""
+    pages = templates()
+    pages.filters |= {"worst": worst_text, "skipped": skipped_text}
     pages.filters |= {"band": band_text, "measured": measured_text, "config": _config_text}
     pages.filters["prose"] = with_subscripts
     checks = [check for record in records.values() for check in record["checks"]]
-    return pages.get_template("gallery.html").render(chapters=by_chapter(records), checks=checks)
+    return pages.get_template("gallery.html").render(
+        chapters=by_chapter(records), checks=checks, broken=broken
+    )

@@ -3,16 +3,19 @@
 from typing import Any, Literal
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from fsdlib.components import Positive, component
+from fsdlib.errors import InputError
 from fsdlib.figures import style
 from fsdlib.figures.canvas import Canvas, Look
-from fsdlib.results.quantities import Quantity
+from fsdlib.results.quantities import Quantity, listed
 
 Colour = Literal["blue", "red", "green", "purple", "orange", "sky", "black", "grey"]
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
+Dimensions = str | list[str]
 Marker = Literal["o", "s", "D", "^", "v", "P", "<", "X"]
 
 
@@ -24,12 +27,15 @@ def line(
     label: str = "",
     by: str | None = None,
     style_by: str | None = None,
-    colour: Colour = "black",
+    colour: Colour | None = None,
     dash: Dash = "solid",
     gaps: bool = False,
+    alike: Dimensions | None = None,
 ) -> None:
     """A curve. With `gaps` it breaks where y is missing."""
-    for series in canvas.series(x, [y], Look(label, by, style_by, colour, dash=dash)):
+    for series in canvas.series(
+        x, [y], Look(label, by, style_by, colour, None, dash, listed(alike or []))
+    ):
         shown = gaps | ~np.isnan(series.ys[0])
         lone = "_" if shown.sum() == 1 else ""
         canvas.axes.plot(
@@ -51,12 +57,15 @@ def points(
     label: str = "",
     by: str | None = None,
     style_by: str | None = None,
-    colour: Colour = "black",
+    colour: Colour | None = None,
     marker: Marker = "o",
     joined: bool = False,
+    alike: Dimensions | None = None,
 ) -> None:
     """Averages with bars of one standard error. `joined` adds a faint line through them."""
-    for series in canvas.series(x, [y], Look(label, by, style_by, colour, marker)):
+    for series in canvas.series(
+        x, [y], Look(label, by, style_by, colour, marker, None, listed(alike or []))
+    ):
         shown = ~np.isnan(series.ys[0])
         xs, ys, error = series.x[shown], series.ys[0][shown], series.error[shown]
         if joined:
@@ -76,7 +85,7 @@ def scatter(
     y: Quantity,
     label: str = "",
     by: str | None = None,
-    colour: Colour = "black",
+    colour: Colour | None = None,
     marker: Marker = "o",
     size: Positive = 3.0,
 ) -> None:
@@ -95,19 +104,21 @@ def band(
     to: Quantity | None = None,
     label: str = "",
     by: str | None = None,
-    colour: Colour = "grey",
+    colour: Colour | None = None,
+    alike: Dimensions | None = None,
 ) -> None:
     """The region from y to `to`; without `to`, the curve y with one standard error about it."""
-    look = Look(label, by, None, "black" if by else colour, dash="solid" if to is None else None)
+    dash, plain = "solid" if to is None else None, "black" if by else "grey"
+    look = Look(label, by, None, colour, None, dash, listed(alike or []), plain)
     for series in canvas.series(x, [y] if to is None else [y, to], look):
         shown = ~np.isnan(series.ys[0])
         xs, ys, error = series.x[shown], series.ys[:, shown], series.error[shown]
         if to is None:
-            canvas.axes.plot(xs, ys[0], color=series.colour)
+            canvas.axes.plot(xs, ys[0], color=series.colour, linestyle=series.dash)
         low, high = (ys[0] - error, ys[0] + error) if to is None else ys
         canvas.axes.fill_between(xs, low, high, color=series.colour, alpha=0.22, linewidth=0)
     if label and to is not None:
-        canvas.legend[label] = Patch(color=style.COLOURS[look.colour], alpha=0.22, linewidth=0)
+        canvas.legend[label] = Patch(color=look.ink, alpha=0.22, linewidth=0)
 
 
 @component("layer")
@@ -115,7 +126,7 @@ def shade(canvas: Canvas, x: Quantity, unless: Quantity, label: str = "hypothese
     """Grey over the values of x where a flag fails in any cell."""
     logarithmic = canvas.axes.get_xscale() == "log"
     spans = set()
-    for series in canvas.series(x, [unless], Look(label)):
+    for series in canvas.series(x, [unless], Look(label, alike=["all"])):
         shown = (
             np.isfinite(series.x) & ~np.isnan(series.ys[0]) & ((series.x > 0) | (not logarithmic))
         )
@@ -147,7 +158,7 @@ def guide(
         "linewidth": 1.0,
     }
     for quantity, draw, column in ((x, canvas.axes.axvline, 2), (y, canvas.axes.axhline, 3)):
-        for value in [] if quantity is None else np.unique(canvas.values(quantity)):
+        for value in [] if quantity is None else np.unique(canvas.numbers(quantity).value):
             if np.isfinite(value):
                 draw(value, **pen)
                 canvas.plotted.append([label, *(value if i == column else "" for i in range(1, 6))])
@@ -170,25 +181,46 @@ def heatmap(
 ) -> None:
     """A quantity over two dimensions, in shades of blue from `low` to `high`."""
     canvas.x_name = canvas.x_name or x
-    grid = canvas.values(value).transpose(y, x)
-    edges = [
-        _edges(grid[dim].values.astype(float), scale == "log")
-        for dim, scale in ((x, canvas.axes.get_xscale()), (y, canvas.axes.get_yscale()))
-    ]
-    mesh = canvas.axes.pcolormesh(
-        *edges, grid.values, cmap="Blues", vmin=low, vmax=high, rasterized=True
-    )
+    if not low < high:
+        raise InputError(f"low must be below high, got {low:g} and {high:g}")
+    table, shades = canvas.numbers(value), colormaps["Blues"]
     for level in (low, (low + high) / 2, high):
         swatch = Patch(
-            facecolor=mesh.cmap((level - low) / (high - low)), edgecolor="grey", linewidth=0.4
+            facecolor=shades((level - low) / (high - low)), edgecolor="grey", linewidth=0.4
         )
         canvas.legend[f"{label} {style.number(level)}"] = swatch
-    for (row, column), number in np.ndenumerate(grid.values):
-        cell = f"{y}={grid[y].values[row]}"
-        canvas.plotted.append([label, cell, grid[x].values[column], number, "", ""])
+    if table.vague:
+        return
+    for dim in table.dims:
+        if dim not in (x, y) and len(table.labels[dim]) == 1:
+            table = table.take(dim, 0)
+    if sorted(table.dims) != sorted([x, y]):
+        raise InputError(
+            f"a heatmap needs a value along just {x} and {y}, and this runs along "
+            f"{' and '.join(table.dims) or 'nothing'}: select with at, or use facet"
+        )
+    table = table.broadcast({dim: table.labels[dim] for dim in (y, x)})
+    if canvas.results.rehearsal:
+        return
+    edges = [_edges(canvas, name, table.labels[dim]) for name, dim in (("x", x), ("y", y))]
+    canvas.axes.pcolormesh(*edges, table.value, cmap=shades, vmin=low, vmax=high, rasterized=True)
+    for (row, column), number in np.ndenumerate(table.value):
+        cell = f"{y}={table.labels[y][row]}"
+        canvas.plotted.append([label, cell, table.labels[x][column], number, "", ""])
 
 
-def _edges(centres: np.ndarray, logarithmic: bool) -> np.ndarray:
+def _edges(canvas: Canvas, name: str, centres: np.ndarray) -> np.ndarray:
+    """The edges of the tiles along the axis "x" or "y". Labels that have no place get ticks."""
+    axis = getattr(canvas.axes, f"{name}axis")
+    logarithmic = axis.get_scale() == "log"
+    numeric = centres.dtype.kind in "iuf" and len(centres) > 1 and np.isfinite(centres).all()
+    if not numeric or (np.diff(centres) <= 0).any() or (logarithmic and centres[0] <= 0):
+        canvas.axes.set(**{f"{name}scale": "linear"})
+        ticks = [
+            canvas.name(x) if isinstance(x, str) else style.number(x) for x in centres.tolist()
+        ]
+        axis.set_ticks(range(len(centres)), ticks)
+        return np.arange(len(centres) + 1) - 0.5
     spaced = np.log(centres) if logarithmic else centres
     padded = np.pad(spaced, 1, mode="reflect", reflect_type="odd")
     middles = (padded[1:] + padded[:-1]) / 2

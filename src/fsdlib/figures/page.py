@@ -1,7 +1,7 @@
 """Laying panels out on a page. The grid is fixed in inches, so one pass draws it."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, ClassVar
@@ -12,16 +12,19 @@ from matplotlib import ticker
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from fsdlib.errors import InputError
 from fsdlib.figures import style
 from fsdlib.figures.canvas import SWATCH, Canvas
-from fsdlib.results.quantities import Results, select
+from fsdlib.figures.palette import Palette
+from fsdlib.results.quantities import Results, Selector, listed
 
 WIDTH, HEIGHT = 2.85, 2.25
 LEFT, RIGHT, ABOVE, BELOW = 0.72, 0.16, 0.34, 0.52
 SLOT = LEFT + WIDTH + RIGHT
 LEGEND_GAP = 0.1
+MAX_FACETS = 60
 
 Panel = dict[str, Any]
 
@@ -42,7 +45,7 @@ class Page:
 
 
 def render(layout: dict[str, Any], results: Results) -> Page:
-    """Draw the panels. Each layer is a callable that is handed a supplier of its canvas."""
+    """Draw the panels. Each layer is a function of its canvas."""
     with mpl.rc_context(style.RC):
         figure = Figure(dpi=style.RC["savefig.dpi"])
         FigureCanvasAgg(figure)
@@ -50,39 +53,82 @@ def render(layout: dict[str, Any], results: Results) -> Page:
         for index, panel in enumerate(layout["panels"]):
             try:
                 letter = sum(map(len, groups))
-                groups.append(list(_draw(figure, panel, results, layout["labels"], letter)))
+                groups.append(_draw(figure, panel, results, layout["labels"], letter))
             except InputError as error:
                 raise InputError(f"figure.panels.{index}: {error}") from None
         _arrange(figure, groups, layout["columns"])
-    canvases = [canvas for group in groups for canvas in group]
-    return Page(figure, [[_letter(i), *row] for i, c in enumerate(canvases) for row in c.plotted])
+    drawn = [canvas for group in groups for canvas in group]
+    return Page(figure, [[_letter(i), *row] for i, c in enumerate(drawn) for row in c.plotted])
 
 
 def _letter(index: int) -> str:
     return chr(ord("a") + index % 26) * (index // 26 + 1)
 
 
+def facets(panel: Panel, results: Results) -> list[dict[str, Any]]:
+    """What each of the panel's pairs of axes selects, beside the panel's own `at`."""
+    if not (facet := panel["facet"]):
+        return [{}]
+    along = results.evaluate(facet)
+    if along.vague:
+        return [{}]
+    at = {facet: results.simulated[facet]} if facet in results.simulated else {}
+    at |= {facet: listed(panel["at"][facet])} if facet in panel["at"] else {}
+    if facet not in along.dims:
+        raise InputError(f"facet must be a dimension, and {facet} is not")
+    labels = results.select(along, Selector(at)).labels[facet].tolist()
+    if len(labels) > MAX_FACETS:
+        raise InputError(
+            f"{facet} would make {len(labels):,} panels, and the limit is {MAX_FACETS}"
+        )
+    return [{facet: label} for label in labels]
+
+
+def canvases(
+    panel: Panel, results: Results, names: dict[str, str], new_axes: Callable[[], Any]
+) -> Iterator[tuple[Canvas, str]]:
+    """A canvas and a heading for each facet. A selection that no layer has used is refused."""
+    palette, common = Palette(), {d: at for d, at in panel["at"].items() if d != panel["facet"]}
+    for facet in facets(panel, results):
+        selectors = Selector(common), Selector(facet)
+        canvas = Canvas(new_axes(), results, selectors, names, palette)
+        parts = [panel["title"], *(canvas.describe(*pair) for pair in facet.items())]
+        yield canvas, ", ".join(filter(None, parts))
+        selectors[0].refuse_unused()
+        if facet.keys() - selectors[1].used:
+            raise InputError(
+                f"no layer varies along {panel['facet']}, so all facets would be alike"
+            )
+
+
 def _draw(
     figure: Figure, panel: Panel, results: Results, names: dict[str, str], first: int
-) -> Iterator[Canvas]:
-    facet = panel["facet"]
-    labels = select(results.value(facet), panel["at"])[facet].values.tolist() if facet else [None]
-    leader = None
-    for index, label in enumerate(labels):
-        axes = figure.add_axes((0, 0, 1, 1), sharey=leader if panel["share_y"] else None)
-        leader = leader or axes
-        for name in panel["log"]:
-            axes.set(**{f"{name}scale": "log"})
-        canvas = Canvas(axes, results, panel["at"] | ({facet: label} if facet else {}), names)
+) -> list[Canvas]:
+    drawn: list[Canvas] = []
+
+    def new_axes() -> Any:
+        axes = figure.add_axes(
+            (0, 0, 1, 1), sharey=drawn[0].axes if drawn and panel["share_y"] else None
+        )
+        axes.set(**{f"{name}scale": "log" for name in panel["log"]})
+        if panel["y_limits"] and None not in panel["y_limits"]:
+            axes.set_ylim(*panel["y_limits"])  # a curve of zeros gives a log axis nothing to go by
+        return axes
+
+    for canvas, heading in canvases(panel, results, names, new_axes):
         for layer in panel["layers"]:
-            layer(lambda _, canvas=canvas: canvas)
-        heading = ", ".join(filter(None, [panel["title"], facet and canvas.describe(facet, label)]))
-        axes.set_title(style.typeset(f"({_letter(first + index)}) {heading}"))
-        symbol = canvas.name(canvas.x_name)
+            layer(canvas)
+        if canvas.undefined:
+            note = f"not drawn: {canvas.undefined:,} NaN"
+            canvas.legend[note] = Line2D(
+                [], [], linestyle="none", marker="$!$", color=style.COLOURS["red"], markersize=8
+            )
+        axes, symbol = canvas.axes, canvas.name(canvas.x_name)
+        axes.set_title(style.typeset(f"({_letter(first + len(drawn))}) {heading}"))
         x_label = f"{style.MEANINGS.get(canvas.x_name, '')} {symbol}".strip()
         axes.set_xlabel(style.typeset(x_label if panel["x_label"] is None else panel["x_label"]))
         axes.set_ylabel(style.typeset(panel["y_label"]))
-        yield canvas
+        drawn.append(canvas)
     for axes in figure.axes[first:]:
         if panel["x_limits"]:
             axes.set_xlim(*panel["x_limits"])
@@ -93,6 +139,7 @@ def _draw(
         # Fixed places line the labels up, and spare matplotlib from measuring every tick.
         axes.xaxis.set_label_coords(0.5, -0.27 / HEIGHT)
         axes.yaxis.set_label_coords(-0.47 / WIDTH, 0.5)
+    return drawn
 
 
 def _set_ticks(axis: Axis, limits: tuple[float, float]) -> None:

@@ -16,6 +16,16 @@ COLOURS = {
     "grey": "#8A8A8A",
 }
 CYCLE = list(COLOURS.values())
+FURTHER_COLOURS = [
+    "#882255",
+    "#999933",
+    "#332288",
+    "#44AA99",
+    "#8C510A",
+    "#EE3377",
+    "#117733",
+    "#AA99EE",
+]
 METHODS = [
     "ridge",
     "gradient_flow",
@@ -32,6 +42,7 @@ DASHES = {
     "dotted": (0, (1, 1.5)),
     "dashdot": (0, (5, 1.5, 1, 1.5)),
 }
+FURTHER_DASHES = [(0, (9, 2)), (0, (2, 3.5)), (0, (5, 1.5, 1, 1.5, 1, 1.5)), (0, (9, 1.5, 3, 1.5))]
 SHADE = "#E9E9E9"
 
 # The thesis's notation, and plain words for the names that the built-ins share.
@@ -43,6 +54,7 @@ SYMBOLS = {
     "k": "$k$",
     "lam": r"$\lambda$",
     "noise_std": r"$\sigma_\xi$",
+    "lasso": "LASSO",
     "pcr": "PCR",
     "nesterov": "Nesterov",
     "nu_method": r"$\nu$-method",

@@ -13,6 +13,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.core.arrays import Array, chunks, finite_array, positive, whole
+from fsdlib.core.gives import Gives
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.core.linalg import EPS, GRAM_CONDITION_LIMIT
 from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
@@ -22,6 +23,18 @@ MAX_HULL_ROWS = 4
 # The search for the least l_inf norm goes through these smooth norms.
 SMOOTH_ORDERS = (8.0, 32.0, 128.0, 512.0)
 BATCH_ENTRIES = 4_000_000
+
+
+DISTORTION = Gives(
+    min_is_exact="whether the least value is known",
+    max_is_exact="whether the largest value is known",
+    found_min="least norm over the width, as found",
+    found_max="largest norm over the width, as found",
+    found_distortion="eps_1 of (1.22), as found",
+    certified_min="least norm over the width, as certified",
+    certified_max="largest norm over the width, as certified",
+    certified_distortion="eps_1 of (1.22), as certified",
+)
 
 
 @dataclass(frozen=True)
@@ -49,18 +62,12 @@ def embedding_distortion(
     embedding, r = _Embedding(X, starts, steps, seed), conjugate(exponent(q))
     unit = embedding.unit / positive("width", width)
     least, largest = embedding.least(r), embedding.largest(r)
-    variables = {
-        "min_is_exact": variable(least.exact, "whether the least value is known"),
-        "max_is_exact": variable(largest.exact, "whether the largest value is known"),
-    }
+    values: dict[str, float] = {}
     for kind in ("found", "certified"):
         low, high = getattr(least, kind) * unit, getattr(largest, kind) * unit
-        variables |= {
-            f"{kind}_min": variable(low, f"least norm over the width, as {kind}"),
-            f"{kind}_max": variable(high, f"largest norm over the width, as {kind}"),
-            f"{kind}_distortion": variable(max(1 - low, high - 1), f"eps_1 of (1.22), as {kind}"),
-        }
-    return dataset(variables)
+        values |= {f"{kind}_min": low, f"{kind}_max": high}
+        values[f"{kind}_distortion"] = max(1 - low, high - 1)
+    return DISTORTION.dataset(min_is_exact=least.exact, max_is_exact=largest.exact, **values)
 
 
 def covariance_geometry(

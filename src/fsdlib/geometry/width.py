@@ -13,15 +13,25 @@ from scipy.special import erfc
 
 from fsdlib.components import Count, Grid, Positive, component
 from fsdlib.core.arrays import Array
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
 from fsdlib.core.norms import Exponent, conjugate, exponent, exponents, lq_norm
 from fsdlib.core.quadrature import gauss_panels
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.spectra import Spectrum, SpectrumLike, as_spectrum, plateau
-from fsdlib.problems.subspace import blocks, from_one, splits_at
+from fsdlib.problems.subspace import AlongAxes, Subspace, leaves_a_tail
 
 # Merging standard deviations this close moves the width by about a millionth at most.
 MERGED_WITHIN = 0.02
+
+
+FREE_BODY = Gives(
+    "q",
+    width="Gaussian mean width l_*",
+    width_low="lower bound of Lemma 17",
+    width_high="upper bound of Lemma 17",
+    diameter="diameter of Sigma_Jc^(1/2) B_q",
+    d_star="Dvoretzky dimension d_*",
+)
 
 
 def gaussian_width(spectrum: SpectrumLike, q: float) -> float:
@@ -133,26 +143,24 @@ def plateau_of_width(
     return plateau(p, k, head, tail=(width / unit_width) ** 2)
 
 
-def splits_for(problem: LinearProblem, at: list[int], q: Grid) -> None:
-    splits_at(problem, at)
+def has_free_body(subspace: Subspace, q: Grid) -> None:
+    leaves_a_tail(subspace)
     exponents(q)
 
 
-@component("bounds", precheck=splits_for)
-def free_body(problem: LinearProblem, at: list[Count], q: Grid) -> xr.Dataset:
+@component("bounds", gives=FREE_BODY, precheck=has_free_body)
+def free_body(problem: LinearProblem, subspace: AlongAxes, q: Grid) -> xr.Dataset:
     """Width, diameter and Dvoretzky dimension of Sigma_Jc^(1/2) B_q, with Lemma 17's bounds."""
-    tail, grid = blocks(problem, coordinates=from_one(at)).tail, exponents(q)
+    tail, grid = subspace.tail, exponents(q)
     width, reach, bounds = (
         np.array([measure(tail, one) for one in grid])
         for measure in (gaussian_width, diameter, width_bounds)
     )
-    return dataset(
-        {
-            "width": variable(width, "Gaussian mean width l_*", "q"),
-            "width_low": variable(bounds[:, 0], "lower bound of Lemma 17", "q"),
-            "width_high": variable(bounds[:, 1], "upper bound of Lemma 17", "q"),
-            "diameter": variable(reach, "diameter of Sigma_Jc^(1/2) B_q", "q"),
-            "d_star": variable((width / reach) ** 2, "Dvoretzky dimension d_*", "q"),
-        },
-        q=grid,
+    return FREE_BODY.dataset(
+        {"q": grid},
+        width=width,
+        width_low=bounds[:, 0],
+        width_high=bounds[:, 1],
+        diameter=reach,
+        d_star=(width / reach) ** 2,
     )

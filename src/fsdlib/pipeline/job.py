@@ -6,9 +6,9 @@ import os
 import sys
 from pathlib import Path
 
-from fsdlib.errors import ArtifactError, FsdError
+from fsdlib.errors import ArtifactError, ConfigError, FsdError
 from fsdlib.pipeline.plan.keys import code_digest, file_digest
-from fsdlib.pipeline.store.layout import Request, artifact_path, request_path
+from fsdlib.pipeline.store.layout import Request, artifact_path, block_range, request_path
 
 
 def read_request(experiment: str, key: str) -> Request:
@@ -34,6 +34,8 @@ def confirm_key(*requests: Request) -> None:
 
 def run_job(experiment: str, key: str, block: str = "") -> None:
     request = read_request(experiment, key)
+    if request["stage"] == "mistakes":
+        raise ConfigError("\nerror: ".join("\n".join(request["broken"].values()).splitlines()))
     confirm_key(request)
     # Each branch imports only what it needs: most of a short job's time goes to imports.
     if request["stage"] == "gallery":
@@ -46,14 +48,17 @@ def run_job(experiment: str, key: str, block: str = "") -> None:
         publish(request, confirm=lambda: confirm_key(request))
     else:
         from fsdlib.pipeline.execute.stage import compute_stage
-        from fsdlib.pipeline.store.artifacts import write_artifact
+        from fsdlib.pipeline.store.artifacts import load_artifact, write_artifact
 
         stages = {s: read_request(experiment, known) for s, known in request["upstream"].items()}
         stages[request["stage"]] = request
-        result = compute_stage(request, stages["problem"], block)
+        paths = {s: artifact_path(experiment, s, one["key"], block) for s, one in stages.items()}
+        result = compute_stage(
+            stages, request["stage"], block_range(block), lambda s: load_artifact(paths[s])
+        )
         confirm_key(request, stages["problem"])
         config = {"seed": request["seed"]} | {s: one["cells"] for s, one in stages.items()}
-        write_artifact(result, artifact_path(experiment, request["stage"], key, block), config)
+        write_artifact(result, paths[request["stage"]], config)
 
 
 def main() -> None:

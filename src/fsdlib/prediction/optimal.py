@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -9,7 +10,8 @@ import xarray as xr
 from fsdlib.bounds.spectral import spectral_rate
 from fsdlib.components import NonNegative, Positive, component
 from fsdlib.core.arrays import Array, positive, ratio, real_array, whole
-from fsdlib.core.labelled import coordinate, variable
+from fsdlib.core.gives import Gives
+from fsdlib.core.labelled import variable
 from fsdlib.core.search import Minimum, least_size, minimise
 from fsdlib.errors import InputError
 from fsdlib.filters import (
@@ -19,11 +21,11 @@ from fsdlib.filters import (
     OneFilter,
     as_filter,
     as_filters,
-    is_several,
+    filter_labels,
 )
-from fsdlib.prediction.risk import predict_risk
+from fsdlib.prediction.risk import PREDICTION, predict_risk
 from fsdlib.prediction.spectral.predictor import Predictor
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import HasModes
 
 # How far t is searched, in units of one over the top eigenvalue.
 SHORTEST_T, LONGEST_T, LONGEST_T_WITH_MOMENTUM = 1e-9, 1e18, 1e6
@@ -31,9 +33,33 @@ SHORTEST_T, LONGEST_T, LONGEST_T_WITH_MOMENTUM = 1e-9, 1e18, 1e6
 Interval = Sequence[NonNegative] | None
 
 
-@component("bounds")
+BEST = PREDICTION.along("filter?")
+BEST |= Gives(
+    "filter?",
+    t="t of the least predicted risk",
+    at_edge="whether the risk still falls where t ends",
+)
+COMPARISON = BEST.along("filter") | Gives(
+    "filter",
+    wins="whether no filter has a lower risk",
+    risk_ratio="predicted risk over the winner's",
+    slope="slope of log risk against log n, from n to 2n",
+    rate="least rate (3.6)",
+    rate_t="t of the least rate",
+    rate_ratio="least rate over the best filter's",
+)
+
+
+def _ends(within: Interval) -> Array:
+    ends = real_array("within", (0, np.inf) if within is None else within, ndim=1)
+    if len(ends) != 2 or not (0 <= ends[0] <= ends[1] and ends[1] > 0):
+        raise InputError(f"t must be positive, and within an interval (low, high); got {within}")
+    return ends
+
+
+@component("bounds", gives=BEST, follows=["filter"], precheck=_ends)
 def best_t(
-    problem: Problem, n: int, filter: Filters = "ridge", within: Interval = None
+    problem: HasModes, n: int, filter: Filters = "ridge", within: Interval = None
 ) -> xr.Dataset:
     """The `t` of least predicted risk, with all that `predict_risk` gives there.
 
@@ -42,12 +68,11 @@ def best_t(
     """
     predictor, filters = Predictor(problem.modes, whole("n", n)), as_filters(filter)
     found = [_least_risk(predictor, one, within) for one in filters.values()]
-    result = _by_filter(problem, n, filters, found)
-    return result if is_several(filter) else result.isel(filter=0, drop=True)
+    return BEST.dataset({"filter": filter_labels(filter)}, **_by_filter(problem, n, filters, found))
 
 
 def sample_size_for(
-    problem: Problem,
+    problem: HasModes,
     risk: float,
     filter: OneFilter = "ridge",
     t: float | None = None,
@@ -67,15 +92,23 @@ def sample_size_for(
 
     n = least_size(lambda n: tuned(n).value, target, n_max) if target > modes.residual else None
     result = _by_filter(problem, n or n_max, {method.name: method}, [tuned(n or n_max)])
-    return result.isel(filter=0, drop=True).assign(
+    return BEST.dataset(**result).assign(
         n=variable(n or np.inf, "sample size needed"),
         reached=variable(n is not None, "whether some n up to n_max is enough"),
     )
 
 
-@component("bounds")
+def _can_compare(filter: Filters, t: float | None, within: Interval) -> None:
+    if len(as_filters(filter)) < 2:
+        raise InputError("filter must list at least two filters to compare")
+    if t is not None and within is not None:
+        raise InputError("give at most one of t and within")
+    _ends(within)
+
+
+@component("bounds", gives=COMPARISON, follows=["b"], precheck=_can_compare)
 def compare_filters(
-    problem: Problem,
+    problem: HasModes,
     n: int,
     filter: Filters = ("ridge", "gradient_flow"),
     t: Positive | None = None,
@@ -88,10 +121,7 @@ def compare_filters(
     definitions concern n -> inf: a filter is saturated against one whose `slope` stays steeper.
     """
     n, filters = whole("n", n), as_filters(filter)
-    if len(filters) < 2:
-        raise InputError("filter must list at least two filters to compare")
-    if t is not None and within is not None:
-        raise InputError("give at most one of t and within")
+    _can_compare(filter, t, within)
     within = within if t is None else (t, t)
     result = best_t(problem, n, list(filters.values()), within)
     risk, doubled = result["risk"].values, Predictor(problem.modes, 2 * n)
@@ -108,25 +138,23 @@ def compare_filters(
     rate = np.array([found.value for found in rates])
     with np.errstate(divide="ignore"):
         slope = np.log2(ratio(later, risk))
-    columns = {
-        "wins": (risk <= risk.min() * (1 + 1e-6), "whether no filter has a lower risk"),
-        "risk_ratio": (ratio(risk, risk.min()), "predicted risk over the winner's"),
-        "slope": (slope, "slope of log risk against log n, from n to 2n"),
-        "rate": (rate, "least rate (3.6)"),
-        "rate_t": ([found.t for found in rates], "t of the least rate"),
-        "rate_ratio": (ratio(rate, rate.min()), "least rate over the best filter's"),
-    }
-    return result.assign({name: variable(*column, "filter") for name, column in columns.items()})
+    return COMPARISON.dataset(
+        {"filter": list(filters)},
+        **{name: result[name].values for name in BEST},
+        wins=risk <= risk.min() * (1 + 1e-6),
+        risk_ratio=ratio(risk, risk.min()),
+        slope=slope,
+        rate=rate,
+        rate_t=[found.t for found in rates],
+        rate_ratio=ratio(rate, rate.min()),
+    )
 
 
 def _search_range(
     predictor: Predictor, filter: Filter, within: Interval
 ) -> tuple[float, float, float, bool]:
     """The arguments of `minimise`: where to start, the ends, and whether inf is a candidate."""
-    ends = real_array("within", (0, np.inf) if within is None else within, ndim=1)
-    if len(ends) != 2 or not (0 <= ends[0] <= ends[1] and ends[1] > 0):
-        raise InputError(f"t must be positive, and within an interval (low, high); got {within}")
-    unit, support = predictor.unit, predictor.support
+    ends, unit, support = _ends(within), predictor.unit, predictor.support
     longest = LONGEST_T_WITH_MOMENTUM if isinstance(filter, GrowingMomentum) else LONGEST_T
     # Far past one over the least sample eigenvalue, every filter is the interpolator.
     longest = 1 / max(1 / longest, 1e-7 * support.low) / unit
@@ -143,13 +171,9 @@ def _least_risk(predictor: Predictor, filter: Filter, within: Interval) -> Minim
 
 
 def _by_filter(
-    problem: Problem, n: int, filters: dict[str, Filter], found: list[Minimum]
-) -> xr.Dataset:
-    rows = [
-        predict_risk(problem, n, one, best.t)
-        .isel(t=0)
-        .reset_coords("t")
-        .assign(at_edge=variable(best.at_edge, "whether the risk still falls where t ends"))
-        for one, best in zip(filters.values(), found, strict=True)
-    ]
-    return xr.concat(rows, "filter").assign_coords(filter=coordinate("filter", list(filters)))
+    problem: HasModes, n: int, filters: dict[str, Filter], found: list[Minimum]
+) -> dict[str, list[Any]]:
+    pairs = zip(filters.values(), found, strict=True)
+    rows = [predict_risk(problem, n, one, best.t) for one, best in pairs]
+    columns = {name: [row[name].item() for row in rows] for name in [*PREDICTION, "t"]}
+    return columns | {"at_edge": [best.at_edge for best in found]}

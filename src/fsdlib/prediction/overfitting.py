@@ -5,7 +5,8 @@ import xarray as xr
 
 from fsdlib.components import component
 from fsdlib.core.arrays import ratio, whole
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.gives import Gives
+from fsdlib.core.labelled import variable
 from fsdlib.errors import InputError
 from fsdlib.filters import (
     Ridge,
@@ -13,14 +14,22 @@ from fsdlib.filters import (
 from fsdlib.prediction.risk import predict_risk
 from fsdlib.prediction.spectral.predictor import Predictor
 from fsdlib.prediction.truncation import TRUNCATION_LIMIT, continued
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import HasModes
 from fsdlib.problems.modes import Modes
 
 # An interpolator counts as benign below this cost, and as tempered within this slope of flat.
 BENIGN_COST, TEMPERED_SLOPE = 0.1, 0.12
 
 
-def overfitting_trend(problem: Problem, n: int) -> xr.Dataset:
+EXACT = Gives(
+    risk="exact mean risk",
+    bias="exact mean bias",
+    variance="exact mean variance",
+    finite="whether the mean is finite",
+)
+
+
+def overfitting_trend(problem: HasModes, n: int) -> xr.Dataset:
     """Where the minimum-norm interpolator is heading as n grows (Shang, Definition 7).
 
     `cost` is its variance over the noise's, and `slope` that of log cost from n/2 to n. `trend` is
@@ -55,13 +64,13 @@ def _trend(modes: Modes, n: int) -> tuple[float, float, str]:
     return cost, slope, "catastrophic" if slope > TEMPERED_SLOPE else "tempered"
 
 
-def _is_isotropic(problem: Problem) -> None:
+def _is_isotropic(problem: HasModes) -> None:
     if problem.modes.variance[0] != problem.modes.variance[-1]:
         raise InputError("problem: the closed form needs Sigma to be a multiple of the identity")
 
 
-@component("bounds", precheck=_is_isotropic)
-def isotropic_risk(problem: Problem, n: int) -> xr.Dataset:
+@component("bounds", gives=EXACT, precheck=_is_isotropic)
+def isotropic_risk(problem: HasModes, n: int) -> xr.Dataset:
     """Bias and variance at t = inf, from the mean of an inverse Wishart matrix.
 
     With noise the mean is infinite when p is within 1 of n.
@@ -71,11 +80,6 @@ def isotropic_risk(problem: Problem, n: int) -> xr.Dataset:
     bias = modes.energy.sum() * max(1 - n / modes.p, 0)
     freedom, noise = abs(modes.p - n) - 1, modes.noise_std**2
     variance = noise * min(modes.p, n) / freedom if freedom > 0 else np.inf if noise else 0.0
-    return dataset(
-        {
-            "risk": variable(bias + variance, "exact mean risk"),
-            "bias": variable(bias, "exact mean bias"),
-            "variance": variable(variance, "exact mean variance"),
-            "finite": variable(variance < np.inf, "whether the mean is finite"),
-        }
+    return EXACT.dataset(
+        risk=bias + variance, bias=bias, variance=variance, finite=variance < np.inf
     )

@@ -6,13 +6,21 @@ from numpy.typing import NDArray
 
 from fsdlib.components import Grid, Index, component
 from fsdlib.core.arrays import Array, finite_array, tuning_grid, whole
-from fsdlib.core.labelled import dataset, variable
-from fsdlib.decomposition.regression import LONG_NAMES
+from fsdlib.core.gives import Gives
+from fsdlib.decomposition.regression import SPLIT
 from fsdlib.errors import InputError
-from fsdlib.filters import PCR, Filter, Filters, HeavyBall, Ridge, as_filters, is_several
+from fsdlib.filters import (
+    PCR,
+    Filter,
+    Filters,
+    HeavyBall,
+    Ridge,
+    as_filters,
+    filter_labels,
+)
 from fsdlib.prediction.spectral.predictor import Predictor
 from fsdlib.prediction.truncation import TRUNCATION_LIMIT, continued
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import HasModes
 from fsdlib.problems.laws import Gaussian, Rademacher
 
 # The range in which predictions were compared with simulation.
@@ -22,7 +30,25 @@ NEXT_TERM_LIMIT = {False: 0.03, True: 0.25}
 LOAD_LIMIT_OTHER_FEATURES = 0.03
 
 
-def _dimensions(problem: Problem, t: Grid, k: int | list[int] | None) -> Array:
+MEANINGS = {name: f"predicted {part.meaning}" for name, part in SPLIT.items()}
+PARTS = Gives("filter? t", **MEANINGS) | Gives("t", k=SPLIT["k"].meaning)
+PREDICTION = PARTS.pick("risk", "bias", "variance")
+PREDICTION |= Gives(
+    "filter? t",
+    next_term="term of order 1/n over the leading risk",
+    validated="whether simulation has covered this range",
+)
+PREDICTION |= Gives(
+    "t",
+    truncation_effect="change if the spectrum went on, relative",
+    truncation_matters="whether that change passes 5%",
+)
+PREDICTED_SPLIT = PARTS.pick(
+    "k", "estimation_risk", "free_risk", "bias_J", "bias_Jc", "variance_J", "variance_Jc"
+).only_with("k")
+
+
+def _dimensions(problem: HasModes, t: Grid, k: int | list[int] | None) -> Array:
     """One k for each t, or none."""
     if k is None:
         return np.empty(0)
@@ -34,9 +60,9 @@ def _dimensions(problem: Problem, t: Grid, k: int | list[int] | None) -> Array:
     return np.broadcast_to(sizes, count)
 
 
-@component("bounds", precheck=_dimensions)
+@component("bounds", gives=PREDICTION | PREDICTED_SPLIT, precheck=_dimensions)
 def predict_risk(
-    problem: Problem,
+    problem: HasModes,
     n: int,
     filter: Filters,
     t: Grid,
@@ -70,36 +96,31 @@ def predict_risk(
         for name, parts in (("bias", bias), ("variance", variance)):
             values[f"{name}_J"] = parts.sum(axis=0, where=in_head)
             values[f"{name}_Jc"] = parts.sum(axis=0, where=~in_head)
+        values["estimation_risk"] = values["bias_J"] + values["variance_J"]
+        values["free_risk"] = values["bias_Jc"] + values["variance_Jc"]
+        values["k"] = sizes.astype(np.int64)
 
-    design = getattr(problem, "design", None)
     validated = np.array(
         [
-            _validated(predictor, one, t, row, term, design)
+            _validated(predictor, one, t, row, term)
             for one, row, term in zip(filters.values(), risk, next_term, strict=True)
         ]
     )
-    both, effect = ("filter", "t"), _truncation_effect(predictor, t)
-    result = dataset(
-        {name: variable(at, f"predicted {LONG_NAMES[name]}", both) for name, at in values.items()}
-        | {
-            "next_term": variable(next_term, "term of order 1/n over the leading risk", both),
-            "validated": variable(validated, "whether simulation has covered this range", both),
-            "truncation_effect": variable(effect, "change if the spectrum went on, relative", "t"),
-            "truncation_matters": variable(
-                np.abs(effect) > TRUNCATION_LIMIT, "whether that change passes 5%", "t"
-            ),
-        }
-        | ({} if k is None else {"k": variable(sizes.astype(np.int64), LONG_NAMES["k"], "t")}),
-        filter=list(filters),
-        t=t,
+    effect = _truncation_effect(predictor, t)
+    return (PREDICTION | PREDICTED_SPLIT).dataset(
+        {"filter": filter_labels(filter), "t": t},
+        **values,
+        next_term=next_term,
+        validated=validated,
+        truncation_effect=effect,
+        truncation_matters=np.abs(effect) > TRUNCATION_LIMIT,
     )
-    return result if is_several(filter) else result.isel(filter=0, drop=True)
 
 
 def _validated(
-    predictor: Predictor, filter: Filter, t: Array, risk: Array, next_term: Array, design: object
+    predictor: Predictor, filter: Filter, t: Array, risk: Array, next_term: Array
 ) -> NDArray[np.bool_]:
-    model = predictor.model
+    model, design = predictor.model, predictor.modes.design
     limit = NEXT_TERM_LIMIT[predictor.finite_size and isinstance(design, Gaussian)]
     holds = (np.abs(next_term) <= limit) & np.isfinite(risk) & (model.n >= LEAST_N)
     holds &= (risk > 100 * predictor.floor) | np.isinf(t) | (type(filter) is Ridge)

@@ -1,8 +1,10 @@
 """What every problem offers to the later stages."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import xarray as xr
@@ -12,6 +14,8 @@ from fsdlib.errors import InputError
 from fsdlib.problems.modes import Modes
 
 MAX_DESIGN_ENTRIES = 4_000_000_000
+SPECIMEN_ROWS = 4
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,21 @@ class Draw:
     noise: Array | None = None
     compressed: bool = False
 
+    def known_noise(self) -> Array:
+        if self.noise is None:
+            raise InputError(
+                "it needs a problem whose noise is known; fit with spectral or min_norm"
+            )
+        return self.noise
+
 
 class Problem(ABC):
-    """A population from which samples are drawn."""
+    """A population from which samples are drawn.
+
+    For linear regression, subclass `LinearModel`: its risk can also be split and predicted.
+    """
+
+    described_as: ClassVar[str]
 
     @abstractmethod
     def draw(self, n: int, rng: np.random.Generator) -> Draw: ...
@@ -38,9 +54,23 @@ class Problem(ABC):
     def width(self, n: int) -> int:
         """The number of coefficients fitted to a sample of size n."""
 
-    @abstractmethod
     def describe(self) -> xr.Dataset:
         """The population, as the problem stage stores it."""
+        return xr.Dataset()
+
+    @property
+    def linear_model(self) -> "Problem":
+        """The problem whose columns and covariance define a subspace of this one's."""
+        return self
+
+    def is_compressed(self, n: int) -> bool:
+        """Whether a sample of size n holds a Bartlett factor in place of a flat tail."""
+        return False
+
+    @cached_property
+    def specimen(self) -> Draw:
+        """A few rows, which show what kind of labels and noise the samples have."""
+        return self.draw(SPECIMEN_ROWS, np.random.default_rng(0))
 
     @property
     def modes(self) -> Modes:
@@ -61,3 +91,18 @@ class Problem(ABC):
         """Draw (X, y). `seed` is anything that `numpy.random.default_rng` takes."""
         draw = self.draw(self.check_size(n), np.random.default_rng(seed))
         return draw.X, draw.y
+
+
+# All that the rates and the predictions need.
+HasModes = Problem | Modes
+
+
+def require(problem: object, kind: Callable[..., Kind]) -> Kind:
+    """`problem`, if it is of this class."""
+    if not isinstance(problem, kind):  # type: ignore[arg-type]
+        raise InputError(f"problem must be {description(kind)}, not a {type(problem).__name__}")
+    return problem  # type: ignore[return-value]
+
+
+def description(kind: Any) -> str:
+    return vars(kind).get("described_as", f"a {kind.__name__}")

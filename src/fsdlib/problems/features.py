@@ -15,7 +15,7 @@ from fsdlib.core.linalg import EPS
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.kernel.base import Target
-from fsdlib.problems.linear_model import CorrelatedProblem
+from fsdlib.problems.linear_model import LinearModel
 
 POINTS_AT_ONCE = 2000
 
@@ -52,10 +52,10 @@ class SingleIndexProblem(Problem):
         )
 
 
-class ConjugateKernelProblem(CorrelatedProblem):
+class ConjugateKernelProblem(LinearModel):
     """Linear regression on `features(X)`, such as the last hidden layer of a network.
 
-    Sigma, the oracle `beta` and its squared distance `residual` to f* are estimated from `points`
+    Sigma, the oracle `coef` and its squared distance `residual` to f* are estimated from `points`
     fresh draws of the problem, so risks carry a relative error of order 1/sqrt(points).
     """
 
@@ -87,8 +87,8 @@ class ConjugateKernelProblem(CorrelatedProblem):
         if not real.any():
             raise InputError("features are all 0")
         self.eigen = sigma * real, vectors
-        self.beta = vectors[:, real] @ (moments[-1, :-1] @ vectors[:, real] / sigma[real])
-        self.residual = max(float(moments[-1, -1] - np.sum(self.root(self.beta) ** 2)), 0.0)
+        self.coef = vectors[:, real] @ (moments[-1, :-1] @ vectors[:, real] / sigma[real])
+        self.residual = max(float(moments[-1, -1] - np.sum(self.root(self.coef) ** 2)), 0.0)
 
     def __repr__(self) -> str:
         return f"ConjugateKernelProblem({self.source}, p={self.p})"

@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, Index, NonNegative, Positive, component
 from fsdlib.core.arrays import Array, finite_array, positive, whole
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.labelled import variable
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw
-from fsdlib.problems.linear_model import CorrelatedProblem
+from fsdlib.problems.linear_model import LinearModel
 
 
-class LatentFactorProblem(CorrelatedProblem):
+class LatentFactorProblem(LinearModel):
     """X = AZ + W and y = <alpha, Z> + xi, with Z, W and xi Gaussian and independent.
 
     `loadings` is the (p, k) matrix A. W has independent coordinates of variances `perturbation`,
@@ -22,6 +22,8 @@ class LatentFactorProblem(CorrelatedProblem):
     `signal_subspace` spans Range(Sigma_W^-1 A), which holds beta* for every alpha. The thesis's
     Range(A) does so only if Sigma_W maps it into itself.
     """
+
+    described_as = "one with latent factors"
 
     def __init__(
         self,
@@ -48,7 +50,7 @@ class LatentFactorProblem(CorrelatedProblem):
         self._loadings, self._alpha = self.loadings @ scale, alpha @ scale
         weighted = self.signal_subspace @ scale
         hidden = np.linalg.solve(np.eye(k) + self._loadings.T @ weighted, self._alpha)
-        self.beta = weighted @ hidden  # Sigma^-1 A Sigma_Z alpha, by Woodbury's identity
+        self.coef = weighted @ hidden  # Sigma^-1 A Sigma_Z alpha, by Woodbury's identity
         self.noise_std = float(np.sqrt(self.response_std**2 + self._alpha @ hidden))
 
     def __repr__(self) -> str:
@@ -63,22 +65,19 @@ class LatentFactorProblem(CorrelatedProblem):
         X *= np.sqrt(self.perturbation)
         X += Z @ self._loadings.T
         y = Z @ self._alpha + self.response_std * rng.standard_normal(n)
-        return Draw(X, y, y - X @ self.beta)
+        return Draw(X, y, y - X @ self.coef)
 
     def describe(self) -> xr.Dataset:
         def gap(span: Array, name: str) -> xr.Variable:
-            left = self.beta - span @ np.linalg.lstsq(span, self.beta)[0]
-            share = np.linalg.norm(left) / (np.linalg.norm(self.beta) or 1)
+            left = self.coef - span @ np.linalg.lstsq(span, self.coef)[0]
+            share = np.linalg.norm(left) / (np.linalg.norm(self.coef) or 1)
             return variable(share, f"distance from beta* to {name}, over the norm of beta*")
 
-        return dataset(
-            {
-                "p": variable(self.p, "dimension of feature space"),
-                "noise_std": variable(self.noise_std, "standard deviation of y - <X, beta*>"),
-                "null_risk": variable(np.sum(self.root(self.beta) ** 2), "risk of the estimate 0"),
-                "loadings_gap": gap(self.loadings, "Range(A)"),
-                "signal_subspace_gap": gap(self.signal_subspace, "Range(Sigma_W^-1 A)"),
-            }
+        return (
+            super()
+            .describe()
+            .assign(loadings_gap=gap(self.loadings, "Range(A)"))
+            .assign(signal_subspace_gap=gap(self.signal_subspace, "Range(Sigma_W^-1 A)"))
         )
 
 

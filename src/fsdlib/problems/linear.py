@@ -9,15 +9,16 @@ from fsdlib.components import NonNegative, component
 from fsdlib.core.arrays import Array, finite_array, positive
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
-from fsdlib.problems.base import Draw, Problem
+from fsdlib.problems.base import Draw
 from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, as_law, bartlett_factor
+from fsdlib.problems.linear_model import LinearModel
 from fsdlib.problems.modes import Modes
 from fsdlib.problems.signals import SignalLike
-from fsdlib.problems.spectra import SpectrumLike, as_spectrum
+from fsdlib.problems.spectra import SpectrumLike, as_spectrum, listable
 
 
 @component("problem", "linear")
-class LinearProblem(Problem):
+class LinearProblem(LinearModel):
     """Linear regression with independent coordinates of variances `spectrum`.
 
     `signal` has one coefficient for each coordinate. With a `Spectrum` object it may stop early,
@@ -40,7 +41,8 @@ class LinearProblem(Problem):
     ) -> None:
         self.spectrum = as_spectrum(spectrum)
         self.p = self.spectrum.p
-        self.design, self.noise = as_law("design", design), as_law("noise", noise)
+        self.design = self._entries = as_law("design", design)
+        self.noise = as_law("noise", noise)
         self.noise_std = positive("noise_std", noise_std, or_zero=True)
         if isinstance(self.noise, NoNoise):
             self.noise_std = 0.0
@@ -72,18 +74,33 @@ class LinearProblem(Problem):
     def width(self, n: int) -> int:
         return min(self.p, self.explicit_columns + n)
 
+    @cached_property
+    def coef(self) -> Array:  # type: ignore[override]
+        return self.true_coef(listable("signal", self.p))
+
+    def true_coef(self, width: int) -> Array:
+        if width != self.p and not self.explicit_columns < width < self.p:
+            raise InputError(f"coef has {width} coordinates but the problem has {self.p}")
+        return np.pad(self.leading_signal, (0, width - len(self.leading_signal)))
+
+    def column_variances(self, width: int) -> Array:
+        return self.spectrum.expanded(width)
+
     def columns(self, width: int | None = None) -> tuple[Array, Array]:
         """The variance and the true coefficient of each column of a design of this width."""
         width = self.p if width is None else width
-        if width != self.p and not self.explicit_columns < width < self.p:
-            raise InputError(f"coef has {width} coordinates but the problem has {self.p}")
-        variances = self.spectrum.expanded(width)
-        return variances, np.pad(self.leading_signal, (0, width - len(self.leading_signal)))
+        return self.column_variances(width), self.true_coef(width)
+
+    def root(self, vectors: Array) -> Array:
+        return vectors * np.sqrt(self.column_variances(vectors.shape[-1]))
+
+    def in_eigenbasis(self, vectors: Array) -> tuple[Array, Array]:
+        return self.column_variances(vectors.shape[-1]), vectors
 
     def draw(self, n: int, rng: np.random.Generator) -> Draw:
         variances, beta = self.columns(self.width(n))
         compressed = len(beta) < self.p
-        X = self.design(rng, (n, self.explicit_columns if compressed else self.p))
+        X = self._entries(rng, (n, self.explicit_columns if compressed else self.p))
         if compressed:
             X = np.hstack([X, bartlett_factor(rng, n, self.p - self.explicit_columns)])
         X *= np.sqrt(variances)
@@ -99,8 +116,7 @@ class LinearProblem(Problem):
         variance = np.append(sigma, self.spectrum.values[left > 0])
         multiplicity = np.append(np.ones(listed), left[left > 0])
         energy = np.pad(sigma * self.leading_signal**2, (0, len(variance) - listed))
-        order = np.argsort(-variance, kind="stable")
-        return Modes(variance[order], multiplicity[order], energy[order], self.noise_std)
+        return Modes(variance, multiplicity, energy, self.noise_std, design=self.design)
 
     def describe(self) -> xr.Dataset:
         beta = self.leading_signal if len(self.leading_signal) else np.zeros(1)

@@ -4,47 +4,128 @@ from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
+import xarray as xr
 
-from fsdlib.core.arrays import Array
+from fsdlib.core.arrays import Array, finite_array, positive
+from fsdlib.core.labelled import variable
 from fsdlib.errors import InputError
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import Draw, Problem
+from fsdlib.problems.laws import Gaussian, Law
 from fsdlib.problems.modes import Modes
 
 MAX_DIAGONALISED = 10_000
 
 
-class CorrelatedProblem(Problem):
-    """y = X beta + noise, where beta is the best linear predictor.
+class LinearModel(Problem):
+    """y = <X, coef> + noise, where X has the covariance Sigma in its own coordinates.
 
-    `residual` is the squared L2 distance from that predictor to the regression function.
+    A subclass sets `coef` and `noise_std`, and writes `root`. It can then be sampled, split over
+    any subspace, and given to every rate and prediction. X and the noise are Gaussian unless it
+    also writes `draw`. If the regression function is not linear, `coef` is the best linear
+    predictor and `residual` its squared L2 distance to that function.
     """
 
-    p: int
-    beta: Array
+    described_as = "a linear model (your own problem must subclass fsdlib.LinearModel)"
+
+    coef: Array
     noise_std: float
     residual: float = 0.0
 
     @abstractmethod
     def root(self, vectors: Array) -> Array:
-        """Rv for each v along the last axis, with R'R = Sigma. Its norm is the Sigma-norm of v."""
+        """Each v along the last axis, mapped linearly to a vector of squared length v' Sigma v.
+
+        If Sigma = LL', that is `vectors @ L`.
+        """
+
+    @cached_property
+    def p(self) -> int:
+        for name in ("coef", "noise_std"):
+            if not hasattr(self, name):
+                raise InputError(
+                    f"a LinearModel sets self.{name}, and {type(self).__name__} does not"
+                )
+        positive("noise_std", self.noise_std, or_zero=True)
+        p = len(finite_array("coef", self.coef, ndim=1))
+        self._check_root(p)
+        return p
+
+    def _check_root(self, p: int) -> None:
+        """`L @ vectors` is a natural slip, and would silently give another Sigma."""
+        probes = np.cos(np.arange(1.0, 2 * p + 1)).reshape(2, p)
+        try:
+            one, other, total = self.root(np.array([*probes, probes.sum(axis=0)]))
+            miss = np.abs([one + other - total, one - self.root(probes[0])]).max()
+        except ValueError:
+            miss, one = np.inf, probes[0]
+        if not miss <= 1e-5 * np.abs(one).max():
+            raise InputError(
+                f"root must map each vector of length {p} along the last axis linearly, as "
+                "`vectors @ L` does for Sigma = LL'"
+            )
+
+    @cached_property
+    def explicit_columns(self) -> int:
+        """The number of columns of a design that are coordinates of feature space."""
+        return self.p
+
+    @cached_property
+    def design(self) -> Law | None:
+        """The law of the whitened features, where they are known to be independent."""
+        return Gaussian() if type(self).draw is LinearModel.draw else None
+
+    def width(self, n: int) -> int:
+        return self.p
+
+    def is_compressed(self, n: int) -> bool:
+        return self.width(n) < self.p
+
+    def true_coef(self, width: int) -> Array:
+        """`coef`, for a design of this width."""
+        if width != self.p:
+            raise InputError(f"coef has {width} coordinates but the problem has {self.p}")
+        return np.asarray(self.coef, float)
+
+    def in_eigenbasis(self, vectors: Array) -> tuple[Array, Array]:
+        """Sigma's eigenvalues, and these vectors along its eigenvectors."""
+        return self.eigen[0], vectors @ self.eigen[1]
+
+    def column_variances(self, width: int) -> Array:
+        """The variances of uncorrelated columns, which weigh each coefficient's own variance."""
+        raise InputError("coef_variance needs uncorrelated columns: fit with spectral instead")
+
+    @cached_property
+    def _factor(self) -> Array:
+        if self.p > MAX_DIAGONALISED:
+            raise InputError(
+                f"problem: p = {self.p:,}, and Sigma is formed only up to {MAX_DIAGONALISED:,}; a "
+                "problem with its own draw, split along a basis, has no such limit"
+            )
+        return finite_array("root", self.root(np.eye(self.p)), ndim=2)
 
     @cached_property
     def eigen(self) -> tuple[Array, Array]:
         """Sigma's eigenvalues from the largest down, and its eigenvectors as columns."""
-        if self.p > MAX_DIAGONALISED:
-            raise InputError(
-                f"problem: p = {self.p:,}, and Sigma is diagonalised only up to "
-                f"{MAX_DIAGONALISED:,}; a split along a basis has no such limit"
-            )
-        root = self.root(np.eye(self.p))
-        values, vectors = np.linalg.eigh(root @ root.T)
+        values, vectors = np.linalg.eigh(self._factor @ self._factor.T)
         return np.maximum(values[::-1], 0), vectors[:, ::-1]
 
     @cached_property
     def modes(self) -> Modes:
-        sigma, vectors = self.eigen
-        energy = sigma * (self.beta @ vectors) ** 2
-        return Modes(sigma, np.ones(self.p), energy, self.noise_std, self.residual)
+        sigma, beta = self.in_eigenbasis(self.true_coef(self.p))
+        energy, ones = sigma * beta**2, np.ones(self.p)
+        return Modes(sigma, ones, energy, self.noise_std, self.residual, design=self.design)
 
-    def width(self, n: int) -> int:
-        return self.p
+    def draw(self, n: int, rng: np.random.Generator) -> Draw:
+        X = rng.standard_normal((n, self._factor.shape[1])) @ self._factor.T
+        noise = self.noise_std * rng.standard_normal(n)
+        return Draw(X, X @ self.true_coef(self.p) + noise, noise)
+
+    def describe(self) -> xr.Dataset:
+        null_risk = np.sum(self.root(self.true_coef(self.p)) ** 2) + self.residual
+        return xr.Dataset(
+            {
+                "p": variable(self.p, "dimension of feature space"),
+                "noise_std": variable(self.noise_std, "standard deviation of y - <X, beta*>"),
+                "null_risk": variable(null_risk, "risk of the estimate 0"),
+            }
+        )

@@ -7,8 +7,12 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.core.arrays import Array
+from fsdlib.core.arrays import Array, finite_array, positive
 from fsdlib.core.labelled import dataset, variable
+from fsdlib.errors import InputError
+from fsdlib.problems.laws import LawLike, as_law
+
+GROUPED = ("variance", "multiplicity", "energy")
 
 
 @dataclass(frozen=True)
@@ -18,14 +22,37 @@ class Modes:
     Group g has `multiplicity[g]` directions of eigenvalue `variance[g]`, which share evenly the
     signal energy `energy[g]`, the sum of sigma_j beta_j^2. `residual` is the energy of the target
     outside the model, and `truncated_trace` the sum of the eigenvalues too small to be listed.
+    `design` is the law of the whitened features, or None if they are not independent; it decides
+    which predictions count as validated.
+
+    The rates and predictions take a `Modes` in place of a problem. Groups may come in any order.
     """
 
     variance: Array
     multiplicity: Array
     energy: Array
-    noise_std: float
+    noise_std: float = 0.0
     residual: float = 0.0
     truncated_trace: float = 0.0
+    design: LawLike | None = "gaussian"
+
+    def __post_init__(self) -> None:
+        columns = {name: finite_array(name, getattr(self, name), ndim=(0, 1)) for name in GROUPED}
+        sigma = np.atleast_1d(columns["variance"])
+        order = np.argsort(-sigma, kind="stable") if (np.diff(sigma) > 0).any() else slice(None)
+        for name, column in columns.items():
+            if column.ndim and column.shape != sigma.shape:
+                raise InputError(f"{name} has {len(column)} entries for {len(sigma)} variances")
+            positive(name, column.min(), or_zero=name != "multiplicity")
+            object.__setattr__(self, name, np.broadcast_to(column, sigma.shape)[order].copy())
+        positive("the largest variance", sigma.max())
+        for name in ("noise_std", "residual", "truncated_trace"):
+            positive(name, getattr(self, name), or_zero=True)
+        object.__setattr__(self, "design", self.design and as_law("design", self.design))
+
+    @property
+    def modes(self) -> "Modes":
+        return self
 
     @cached_property
     def edges(self) -> Array:

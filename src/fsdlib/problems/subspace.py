@@ -1,69 +1,146 @@
-"""A regression problem cut along coordinates into V_J and V_Jc, at any dimension."""
+"""The estimation subspace V_J, however it is given, and the population on it and on V_Jc."""
 
-from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fsdlib.core.arrays import Array, Indices, whole
+from fsdlib.components import GivenBy
+from fsdlib.core.arrays import Array, Indices, finite_array, whole
 from fsdlib.errors import InputError
-from fsdlib.problems.base import Problem
+from fsdlib.problems.base import Problem, require
 from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.linear_model import LinearModel
 from fsdlib.problems.spectra import Spectrum, listable
 
-
-@dataclass(frozen=True)
-class Blocks:
-    """`head` lists J, from 0. `tail_norm` is |Sigma_Jc^(1/2) beta*_Jc|."""
-
-    head: Indices
-    head_variances: Array
-    head_signal: Array
-    tail: Spectrum
-    tail_norm: float
+IN_BARTLETT_TAIL = "V_J reaches into the Bartlett tail, where only norms keep their law"
 
 
-def blocks(
-    problem: LinearProblem, k: int | None = None, coordinates: ArrayLike | None = None
-) -> Blocks:
-    """V_J is spanned by the top `k` eigendirections, or by `coordinates` (from 0, or a mask)."""
-    if not isinstance(problem, LinearProblem):
-        raise InputError(f"problem must be a LinearProblem, not a {type(problem).__name__}")
-    if (k is None) == (coordinates is None):
-        raise InputError("give exactly one of k and coordinates")
-    spectrum, beta = problem.spectrum, problem.leading_signal
-    head = indices(coordinates, problem.p) if k is None else top_directions(spectrum, k)
-    if head.max(initial=-1) >= problem.explicit_columns:
-        raise InputError(f"V_J reaches into the Bartlett tail, past {problem.explicit_columns}")
-    level = np.searchsorted(np.cumsum(spectrum.multiplicities), head, side="right")
-    left = spectrum.multiplicities - np.bincount(level, minlength=len(spectrum.values))
-    if not spectrum.values[left > 0].any():
-        raise InputError("V_J leaves no variance for the free subspace V_Jc")
-    free_signal = np.delete(spectrum.expanded(len(beta)) * beta**2, head[head < len(beta)])
-    return Blocks(
-        head,
-        spectrum.values[level],
-        np.append(beta, 0.0)[np.minimum(head, len(beta))],
-        Spectrum(spectrum.values[left > 0], left[left > 0]),
-        float(np.sqrt(free_signal.sum())),
-    )
+class Subspace:
+    """V_J in a problem's feature space, given by one of:
+
+    - `k`: the top k eigendirections; one number, or one for each fit;
+    - `coordinates`: these columns of X, as indices from 0 or as a mask;
+    - `basis`: the span of the columns of a matrix. Rows that it lacks at the end are 0.
+
+    V_J may not cut through a Bartlett tail, unless the designs have the full `width` p.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        k: ArrayLike | None = None,
+        coordinates: ArrayLike | None = None,
+        basis: ArrayLike | None = None,
+        width: int | None = None,
+    ) -> None:
+        if sum(choice is not None for choice in (k, coordinates, basis)) != 1:
+            raise InputError("give exactly one of k, coordinates and basis")
+        self.problem = require(getattr(problem, "linear_model", problem), LinearModel)
+        p = self.problem.p
+        self._explicit = p if width == p else self.problem.explicit_columns
+        self.k = None if k is None else self._dimensions(finite_array("k", k))
+        self.coordinates = None if coordinates is None else indices(coordinates, p, width)
+        self.basis = None if basis is None else _unit_columns(basis, p)
+        last = -1 if self.coordinates is None else self.coordinates.max(initial=-1)
+        if (last if self.basis is None else len(self.basis) - 1) >= self._explicit:
+            raise InputError(f"{IN_BARTLETT_TAIL}: it starts after {self._explicit} coordinates")
+
+    @classmethod
+    def of(cls, problem: Problem, given: "Subspace | None", *ways: Any, **named: Any) -> "Subspace":
+        """The subspace that was given, or else the one that the other arguments describe."""
+        if given is None:
+            return cls(problem, *ways, **named)
+        if any(way is not None for way in ways):
+            raise InputError("give either subspace, or one of k, coordinates and basis")
+        if given.problem is problem.linear_model:
+            return given
+        return cls(problem, given.k, given.coordinates, given.basis, **named)
+
+    def _dimensions(self, k: Array) -> Array:
+        p = self.problem.p
+        if (wrong := (k < 0) | (k > p) | (k % 1 != 0)).any():
+            raise InputError(f"k must be a whole number from 0 to p = {p}, got {k[wrong][0]:g}")
+        if ((k > self._explicit) & (k < p)).any():
+            raise InputError(f"{IN_BARTLETT_TAIL}: k must be at most {self._explicit}, or p")
+        return k
+
+    @cached_property
+    def _spectrum(self) -> Spectrum:
+        return require(self.problem, LinearProblem).spectrum
+
+    @cached_property
+    def head(self) -> Indices:
+        """J, counted from 0. Among equal variances, the top k are the first."""
+        if self.coordinates is not None:
+            return self.coordinates
+        if self.k is None:
+            raise InputError("V_J must be spanned by coordinates here: give k or coordinates")
+        if (k := whole("k", self.k, least=0)) > self._explicit:
+            raise InputError(IN_BARTLETT_TAIL)
+        counts = self._spectrum.multiplicities
+        order = np.argsort(-self._spectrum.values, kind="stable")
+        ends, rank = np.cumsum(counts[order]), np.arange(listable("k", k))
+        place = np.searchsorted(ends, rank, side="right")
+        return np.sort(np.cumsum(counts)[order[place]] - ends[place] + rank)
+
+    @cached_property
+    def rows(self) -> Array:
+        """An orthonormal basis, as rows that list their leading coordinates only."""
+        if self.basis is None:
+            return 1.0 * (self.head[:, None] == np.arange(self.head.max(initial=0) + 1))
+        _, values, rows = np.linalg.svd(self.basis.T, full_matrices=False)
+        return rows[values > 1e-12 * values[0]]
+
+    def free(self, width: int) -> NDArray[np.bool_]:
+        """The mask of Jc among the columns of a design."""
+        return free_columns(self.head, width)
+
+    @cached_property
+    def _levels(self) -> Indices:
+        return np.searchsorted(np.cumsum(self._spectrum.multiplicities), self.head, side="right")
+
+    @property
+    def head_variances(self) -> Array:
+        return self._spectrum.values[self._levels]
+
+    @property
+    def head_signal(self) -> Array:
+        beta = require(self.problem, LinearProblem).leading_signal
+        return np.append(beta, 0.0)[np.minimum(self.head, len(beta))]
+
+    @cached_property
+    def tail(self) -> Spectrum:
+        """The variances on V_Jc."""
+        values, counts = self._spectrum.values, self._spectrum.multiplicities
+        left = counts - np.bincount(self._levels, minlength=len(values))
+        if not values[left > 0].any():
+            raise InputError("V_J leaves no variance for the free subspace V_Jc")
+        return Spectrum(values[left > 0], left[left > 0])
+
+    @cached_property
+    def tail_norm(self) -> float:
+        """|Sigma_Jc^(1/2) beta*_Jc|."""
+        beta = require(self.problem, LinearProblem).leading_signal
+        energy = self._spectrum.expanded(len(beta)) * beta**2
+        return float(np.sqrt(np.delete(energy, self.head[self.head < len(beta)]).sum()))
 
 
-def top_directions(spectrum: Spectrum, k: int) -> Indices:
-    """The coordinates of the k largest variances; among equal ones, the first."""
-    k = whole("k", k, least=0)
-    if k > spectrum.p:
-        raise InputError(f"k must be at most p = {spectrum.p}, got {k}")
-    order = np.argsort(-spectrum.values, kind="stable")
-    counts = spectrum.multiplicities
-    ends, rank = np.cumsum(counts[order]), np.arange(listable("k", k))
-    place = np.searchsorted(ends, rank, side="right")
-    return np.sort(np.cumsum(counts)[order[place]] - ends[place] + rank)
+# For the components that need V_J to be spanned by coordinates.
+AlongAxes = Annotated[Subspace, GivenBy(("k", "at"))]
 
 
-def indices(coordinates: ArrayLike | None, p: int) -> Indices:
+def leaves_a_tail(subspace: Subspace | None) -> None:
+    """The precheck of components that look at V_Jc."""
+    if subspace is None:
+        raise InputError("give V_J by one of the keys k and at")
+    _ = subspace.tail
+
+
+def indices(coordinates: ArrayLike, p: int, width: int | None = None) -> Indices:
     chosen = np.asarray(coordinates)
-    if chosen.dtype == bool and chosen.shape == (p,):
+    if chosen.dtype == bool and chosen.shape in ((p,), (width,)):
         return np.flatnonzero(chosen)
     if chosen.size and (chosen.dtype.kind not in "iu" or not 0 <= chosen.min() <= chosen.max() < p):
         raise InputError(f"coordinates must be a mask, or whole numbers from 0 to {p - 1}")
@@ -79,13 +156,11 @@ def free_columns(coordinates: ArrayLike, p: int) -> NDArray[np.bool_]:
     return free
 
 
-def from_one(at: list[int]) -> Indices:
-    """YAML counts coordinates from 1."""
-    return np.array(at, np.intp) - 1
-
-
-def splits_at(problem: Problem, at: list[int]) -> None:
-    """The precheck of components that take the coordinates `at` for V_J."""
-    if isinstance(problem, LinearProblem) and max(at, default=0) > problem.p:
-        raise InputError(f"at reaches coordinate {max(at)}, but p = {problem.p}")
-    blocks(problem, coordinates=from_one(at))  # type: ignore[arg-type]
+def _unit_columns(basis: ArrayLike, p: int) -> Array:
+    span = finite_array("basis", basis, ndim=(1, 2))
+    span = span.reshape(len(span), -1)
+    if len(span) > p:
+        raise InputError(f"basis has {len(span)} rows but the problem has {p} coordinates")
+    span = span[: np.nonzero(span)[0].max(initial=0) + 1]
+    peaks = np.abs(span).max(axis=0)
+    return span / np.where(peaks > 0, peaks, 1)

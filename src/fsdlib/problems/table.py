@@ -31,11 +31,7 @@ class Pool(LinearProblem):
         self.X, self.y = directions * lengths, y - y.mean()
         signal = self.y @ directions / lengths
         super().__init__(eigenvalues[order], signal, float(np.std(self.y - self.X @ signal)))
-        self.design = self._features
-
-    def _features(self, rng: np.random.Generator, shape: int | tuple[int, ...]) -> Array:
-        """The law of the whitened rows, which tells the predictor that they are not Gaussian."""
-        return rng.choice(self.X / self.X.std(axis=0), np.atleast_1d(shape)[0])
+        self.design = None  # the whitened columns are uncorrelated, but not independent
 
     def draw(self, n: int, rng: np.random.Generator) -> Draw:
         rows = rng.integers(len(self.y), size=n)

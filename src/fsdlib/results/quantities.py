@@ -1,22 +1,18 @@
-"""Statistics of stored results, as checks and figures ask for them, with standard errors.
-
-An average over replicates keeps its leave-one-out values along the dimension `JACKKNIFE`, so that
-the standard error of a ratio, a minimum or a slope follows from the same arithmetic.
-"""
+"""Statistics of stored results, as checks and figures ask for them."""
 
 import json
-import operator
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from typing_extensions import TypedDict
 
-from fsdlib.errors import InputError, choices
+from fsdlib.core.expressions import evaluate
+from fsdlib.errors import InputError, UnknownName, choices
+from fsdlib.results.values import Average, Values, aligned, combined
 
-JACKKNIFE = "jackknife"
-Average = Literal["mean", "median", "none"]
 Label = bool | float | str
 Selection = dict[str, Label | list[Label]]
 
@@ -31,10 +27,11 @@ class Statistic(TypedDict, total=False):
     of: "float | str | Statistic"
     at: Selection
     average: Average
+    plus: "float | str | Statistic"
     minus: "float | str | Statistic"
     times: "float | str | Statistic"
     over: "float | str | Statistic"
-    power: float
+    power: "float | str | Statistic"
     where: str | list[str]
     unless: str | list[str]
     mean_over: str | list[str]
@@ -48,156 +45,157 @@ class Statistic(TypedDict, total=False):
 Statistic.__pydantic_config__ = {"extra": "forbid"}  # type: ignore[attr-defined]
 Quantity = float | str | Statistic
 
-_OPERATIONS = {"minus": operator.sub, "times": operator.mul, "over": operator.truediv}
-_REDUCTIONS = {
-    "mean_over": "mean",
-    "sum_over": "sum",
-    "median_over": "median",
-    "smallest_over": "min",
-    "largest_over": "max",
+_OPERATIONS = {
+    "plus": np.add,
+    "minus": np.subtract,
+    "times": np.multiply,
+    "over": np.divide,
+    "power": np.power,
 }
+_REDUCTIONS = ("mean", "sum", "median", "smallest", "largest")
+
+
+@dataclass
+class Selector:
+    """One `at`, which remembers whether each of its keys has selected anything."""
+
+    at: Mapping[str, Any]
+    used: set[str] = field(default_factory=set)
+    seen: set[str] = field(default_factory=set)
+
+    def meet(self, values: Values, winning: Mapping[str, Any]) -> None:
+        self.seen |= set(values.labels)
+        self.used |= {
+            dim
+            for dim, wanted in self.at.items()
+            if values.vague or (dim in values.labels and winning[dim] == wanted)
+        }
+
+    def refuse_unused(self) -> None:
+        for dim in self.at:
+            if dim in self.seen - self.used:
+                raise InputError(f"at: {dim} selects nothing, since an inner at sets {dim} too")
+            if dim not in self.used:
+                raise InputError(
+                    f"at: there is no dimension '{dim}' here; {choices(dim, self.seen)}"
+                )
+
+
+@dataclass(frozen=True)
+class _Context:
+    """What the quantities around one pass down to it."""
+
+    selectors: tuple[Selector, ...] = ()
+    average: Average = "mean"
+    within: tuple[str, ...] = ()
 
 
 class Results:
-    """Evaluates quantities on an experiment's variables, which `read` gives by name."""
+    """Evaluates quantities on an experiment's variables, which `read` gives by name.
 
-    def __init__(self, read: Callable[[str], xr.DataArray], named: Mapping[str, Quantity]) -> None:
+    `simulated` has the labels that were simulated along each dimension where theory is finer. In a
+    `rehearsal` the variables have their shapes but no values yet, so every flag is taken to hold.
+    """
+
+    def __init__(
+        self,
+        read: Callable[[str], Values],
+        named: Mapping[str, Quantity],
+        simulated: Mapping[str, list[Any]] | None = None,
+        rehearsal: bool = False,
+    ) -> None:
         self._read, self._named = read, named
-        self._known: dict[str, xr.DataArray] = {}
+        self.simulated, self.rehearsal = simulated or {}, rehearsal
+        self.reads = 0
+        self._known: dict[str, Values] = {}
 
-    def estimate(self, quantity: Quantity) -> tuple[xr.DataArray, xr.DataArray]:
-        """The value and its standard error, which is NaN for one replicate or no average."""
+    def evaluate(self, quantity: Quantity) -> Values:
         key = json.dumps(quantity, sort_keys=True)
         if key not in self._known:
             with np.errstate(all="ignore"):
-                self._known[key] = self._evaluate(quantity, {}, "mean", ())
-        values = self._known[key]
-        if JACKKNIFE not in values.dims:
-            return values, values.copy(data=np.full(values.shape, np.nan))
-        axis = values.get_axis_num(JACKKNIFE)
-        value = values.isel({JACKKNIFE: 0})
-        left_out = np.moveaxis(values.values, axis, 0)[1:]
-        with np.errstate(all="ignore"):
-            spread = np.sqrt((len(left_out) - 1) * left_out.var(axis=0))
-        return value, value.copy(data=spread)
+                self._known[key] = self._evaluate(quantity, _Context())
+        return self._known[key]
 
     def value(self, quantity: Quantity) -> xr.DataArray:
-        return self.estimate(quantity)[0]
+        return self.evaluate(quantity).array()
 
-    def _evaluate(
-        self, quantity: Quantity, at: Selection, average: Average, within: tuple[str, ...]
-    ) -> xr.DataArray:
+    def select(self, values: Values, *selectors: Selector) -> Values:
+        """Pick labels along the dimensions that `values` has. The last selector wins."""
+        at = {dim: wanted for selector in selectors for dim, wanted in selector.at.items()}
+        for selector in selectors:
+            selector.meet(values, at)
+        for dim in at.keys() & values.labels.keys():
+            places = [values.place(dim, self._end(values, dim, one)) for one in listed(at[dim])]
+            if not places:
+                raise InputError(f"at: {dim} lists no value")
+            several = isinstance(at[dim], list)
+            values = values.take(dim, list(dict.fromkeys(places)) if several else places[0])
+        return values.without_lacking()
+
+    def _end(self, values: Values, dim: str, label: Any) -> Any:
+        """Theory that goes further than the simulation must not move "first" and "last"."""
+        if label not in ("first", "last") or dim not in self.simulated:
+            return label
+        end = self.simulated[dim][0 if label == "first" else -1]
+        return end if end in values.labels[dim] else label
+
+    def _evaluate(self, quantity: Quantity, context: _Context) -> Values:
         if isinstance(quantity, int | float):
-            return xr.DataArray(float(quantity))
-        if isinstance(quantity, str):
-            if quantity in self._named and quantity not in within:
-                return self._evaluate(self._named[quantity], at, average, (*within, quantity))
-            return _averaged(select(self._read(quantity), at), average)
-        steps: dict[str, Any] = dict(quantity)
+            return Values.of(quantity)
+        if not isinstance(quantity, str):
+            return self._statistic(dict(quantity), context)
+        try:
+            return self._name(quantity, context)
+        except UnknownName as error:
+            if error.name != quantity or all(map(str.isidentifier, quantity.split("."))):
+                raise
+        return Values.of(evaluate(quantity, lambda name: self._name(name, context), combined))
+
+    def _name(self, name: str, context: _Context) -> Values:
+        if name in self._named and name not in context.within:
+            return self._evaluate(
+                self._named[name], replace(context, within=(*context.within, name))
+            )
+        try:
+            values = self._read(name)
+        except UnknownName as error:
+            if name in context.within:
+                cycle = " -> ".join([*context.within[context.within.index(name) :], name])
+                raise InputError(f"a quantity is defined by itself: {cycle}") from None
+            raise UnknownName(name, [*error.known, *self._named]) from None
+        self.reads += 1
+        return self.select(values, *context.selectors).tallied().averaged(context.average)
+
+    def _statistic(self, steps: dict[str, Any], outer: _Context) -> Values:
         if "of" not in steps:
             raise InputError(f"the quantity {steps} has no 'of'")
-        at, average = at | steps.get("at", {}), steps.get("average", average)
-
-        def operand(spec: Quantity, average: Average = average) -> xr.DataArray:
-            return self._evaluate(spec, at, average, within)
-
-        values = _averaged(operand(steps["of"]), average)
+        selector, average = Selector(steps.get("at", {})), steps.get("average", outer.average)
+        context = _Context((*outer.selectors, selector), average, outer.within)
+        values = self._evaluate(steps["of"], context).averaged(average)
         for step, operation in _OPERATIONS.items():
             if step in steps:
-                values = operation(values, _averaged(operand(steps[step]), average))
-        if "power" in steps:
-            values = values ** steps["power"]
-        for step, wanted in (("where", 1), ("unless", 0)):
-            for name in _listed(steps.get(step, [])):
-                # Over replicates a flag becomes its frequency: it holds if it always does.
-                flag = operand(name, "none" if average == "none" else "mean")
-                flag = flag.isel({JACKKNIFE: 0}, missing_dims="ignore")
-                values = values.where(flag.notnull() & ((flag == 1) == wanted))
-        for step, method in _REDUCTIONS.items():
-            if step in steps:
-                dims = _dimensions(values, steps[step])
-                values = getattr(values, method)(dims).where(values.notnull().any(dims))
-        return _slope(values, steps["slope"]) if "slope" in steps else values
+                operand = self._evaluate(steps[step], context).averaged(average)
+                values = combined(operation, values, operand)
+        # Over replicates a flag becomes its frequency: it holds if it always does.
+        of_flags = replace(context, average="none" if average == "none" else "mean")
+        for step in ("where", "unless"):
+            for name in listed(steps.get(step, [])):
+                values = self._filtered(values, self._evaluate(name, of_flags), step == "where")
+        selector.refuse_unused()
+        for how in _REDUCTIONS:
+            if dims := steps.get(f"{how}_over"):
+                values = values.reduced(how, values.dims if dims == "all" else listed(dims))
+        return values.slope(steps["slope"]) if "slope" in steps else values
+
+    def _filtered(self, values: Values, flag: Values, wanted: bool) -> Values:
+        """A flag that is NaN leaves nothing out, and makes the value NaN."""
+        flag = replace(flag, data=flag.data[:1])
+        result = combined(
+            lambda value, holds: np.where(np.isnan(holds), np.nan, value), values, flag
+        )
+        holds = aligned(values, flag)[1].data[0]
+        return result.keeping(((holds == 1) == wanted) | np.isnan(holds) | self.rehearsal, "where")
 
 
-def select(values: xr.DataArray, at: Mapping[str, Any]) -> xr.DataArray:
-    """Pick labels along those dimensions of `at` that `values` has."""
-    for dim, wanted in at.items():
-        if dim in values.dims:
-            places = [_place(values, dim, label) for label in _listed(wanted)]
-            values = values.isel(
-                {dim: places if isinstance(wanted, list) else places[0]}, drop=True
-            )
-    return values
-
-
-def _place(values: xr.DataArray, dim: str, label: Any) -> int:
-    """Where a label is. "first" and "last" name the ends, whatever the size of the run."""
-    labels = values[dim].values
-    numeric = labels.dtype.kind in "iuf" and not isinstance(label, str)
-    found = np.flatnonzero(np.isclose(labels, label, 1e-9, 0) if numeric else labels == str(label))
-    if len(found):
-        return int(found[0])
-    if label in ("first", "last"):
-        return 0 if label == "first" else len(labels) - 1
-    raise InputError(f"{dim} has no value {label!r}: {choices(label, labels)}")
-
-
-def _listed(one_or_many: Any) -> list[Any]:
+def listed(one_or_many: Any) -> list[Any]:
     return one_or_many if isinstance(one_or_many, list) else [one_or_many]
-
-
-def _dimensions(values: xr.DataArray, names: str | list[str]) -> list[Hashable]:
-    if names == "all":
-        return [dim for dim in values.dims if dim != JACKKNIFE]
-    for name in _listed(names):
-        if name not in values.dims:
-            raise InputError(
-                f"there is no dimension '{name}' to reduce: {choices(name, values.dims)}"
-            )
-    return _listed(names)
-
-
-def _averaged(values: xr.DataArray, average: Average) -> xr.DataArray:
-    """Average over replicates, skipping NaN. Entry 0 uses them all; entry i leaves out the i-th."""
-    if values.dtype.kind in "OU":
-        return values
-    values = values.astype(float)
-    if average == "none" or "replicate" not in values.dims:
-        return values
-    values = values.transpose("replicate", ...)
-    draws = values.values
-    count = np.sum(~np.isnan(draws), axis=0)
-    if average == "median":
-        # The jackknife fails for a median, so use its influence function, with the density at
-        # the median taken from the interquartile range of a normal law.
-        ordered = np.sort(draws, axis=0)
-        low, centre, high = (_quantile(ordered, count, level) for level in (0.25, 0.5, 0.75))
-        influence = 0.93 * (high - low) * np.sign(draws - centre)
-    else:
-        centre = np.nansum(draws, axis=0) / count
-        influence = draws - centre
-    shift = np.where(np.isnan(draws), 0, influence) / np.where(count > 1, count - 1, np.nan)
-    if (count < len(draws)).any():  # the error is later scaled as if no draw were missing
-        shift *= np.sqrt((1 - 1 / count) / (1 - 1 / len(draws)) if len(draws) > 1 else 1)
-    stack = np.concatenate([centre[None], centre - shift])
-    coords = {dim: values[dim].variable for dim in values.dims[1:]}
-    return xr.DataArray(stack, coords, (JACKKNIFE, *values.dims[1:]), name=values.name)
-
-
-def _quantile(ordered: np.ndarray, count: np.ndarray, level: float) -> np.ndarray:
-    place = np.maximum(count - 1, 0) * level
-    below, above = (
-        np.take_along_axis(ordered, np.asarray(side(place), int)[None], axis=0)[0]
-        for side in (np.floor, np.ceil)
-    )
-    return np.where(below == above, below, below + (above - below) * (place % 1))
-
-
-def _slope(values: xr.DataArray, dim: str) -> xr.DataArray:
-    """The least-squares slope on logarithmic axes, over the points that exist."""
-    _dimensions(values, dim)
-    y = xr.apply_ufunc(np.log, values)
-    x = xr.apply_ufunc(np.log, values[dim]).where(values.notnull())
-    x = x - x.mean(dim)
-    return (x * y).where(values.notnull(), 0).sum(dim, skipna=False) / (x**2).sum(dim)

@@ -1,7 +1,7 @@
 """The numbers behind `fsd predict`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
@@ -18,38 +18,15 @@ from fsdlib.filters import as_filters
 from fsdlib.prediction.optimal import best_t, sample_size_for
 from fsdlib.prediction.overfitting import overfitting_trend
 from fsdlib.prediction.risk import predict_risk
-from fsdlib.problems.base import Draw, Problem
-from fsdlib.problems.laws import Gaussian
 from fsdlib.problems.modes import Modes
 from fsdlib.tables.eigenvalues import Eigenvalues
 
 DEFAULT_FILTERS = ("ridge", "gradient_flow")
 
 
-@dataclass(frozen=True)
-class Described(Problem):
-    """A Gaussian linear problem that is known by its modes, which is enough to predict."""
-
-    known: Modes
-    design = Gaussian()
-
-    @property
-    def modes(self) -> Modes:
-        return self.known
-
-    def width(self, n: int) -> int:
-        return int(self.known.p)
-
-    def describe(self) -> xr.Dataset:
-        return self.known.describe()
-
-    def draw(self, n: int, rng: np.random.Generator) -> Draw:
-        raise InputError("problem: a spectrum from a file is for predictions, and has no samples")
-
-
-def as_problem(
+def as_modes(
     given: Eigenvalues, noise_std: float, signal_energy: float | None, smoothness: float | None
-) -> tuple[Described, str]:
+) -> tuple[Modes, str]:
     """The problem, and a sentence on where its signal comes from."""
     values, counts = given.values, given.multiplicities
     if given.signal is not None:
@@ -76,11 +53,11 @@ def as_problem(
     levels, level = np.unique(-values, return_inverse=True)
     counts, energy = (np.bincount(level, part).astype(float) for part in (counts, energy))
     modes = Modes(-levels, counts, energy, noise_std)
-    return Described(modes), f"{origin}, with variance {rounded(energy.sum())}."
+    return modes, f"{origin}, with variance {rounded(energy.sum())}."
 
 
 def study_spectrum(
-    problem: Described, n: int, target_risk: float | None, filters: Sequence[str] | None
+    problem: Modes, n: int, target_risk: float | None, filters: Sequence[str] | None
 ) -> tuple[xr.Dataset, list[str]]:
     """The predictions, and a note on each filter whose prediction did not converge."""
     if target_risk is not None:
@@ -112,27 +89,25 @@ def _prefixed(prefix: str, data: xr.Dataset) -> xr.Dataset:
     return data.rename_vars({name: f"{prefix}_{name}" for name in data.data_vars})
 
 
-def _grid(problem: Problem, n: int) -> np.ndarray:
+def _grid(problem: Modes, n: int) -> np.ndarray:
     """From before anything is learnt to well past ridge's best t."""
-    top, best = problem.modes.variance[0], float(best_t(problem, n)["t"])
-    smallest = problem.modes.variance[problem.modes.variance > 0][-1]
-    last = (
-        100 * best if np.isfinite(best) else 100 / max(float(problem.modes.eigenvalue(n)), smallest)
-    )
+    top, best = problem.variance[0], float(best_t(problem, n)["t"])
+    smallest = problem.variance[problem.variance > 0][-1]
+    last = 100 * best if np.isfinite(best) else 100 / max(float(problem.eigenvalue(n)), smallest)
     first = min(0.03, max(best * top / 10, 1e-4)) / top
     return np.geomspace(first, np.clip(last * top, 100, 1e12) / top, 41)
 
 
 def _one_filter(
-    problem: Described, n: int, name: str, t: np.ndarray, target_risk: float | None
+    problem: Modes, n: int, name: str, t: np.ndarray, target_risk: float | None
 ) -> xr.Dataset:
     best = best_t(problem, n, name)
     tuned = float(best["t"])
     k = int(estimation_dimension(problem, tuned)[0])
     split = predict_risk(problem, n, name, tuned, k).isel(t=0, drop=True)
     # The rate does not depend on the units of X, but its hypotheses assume that sigma_1 is 1.
-    top = problem.modes.variance[0]
-    unit = Described(replace(problem.modes, variance=problem.modes.variance / top))
+    top = problem.variance[0]
+    unit = replace(problem, variance=problem.variance / top)
     rate = spectral_rate(unit, n, name, tuned * top).isel(t=0, drop=True)
     rates = spectral_rate(unit, n, name, t * top)[["rate", "admissible", "k"]]
     parts = [
@@ -146,7 +121,7 @@ def _one_filter(
     return xr.merge(parts).expand_dims("filter").assign_coords(dataset({}, filter=[name]).coords)
 
 
-def _against_n(problem: Problem, n: int) -> xr.Dataset:
+def _against_n(problem: Modes, n: int) -> xr.Dataset:
     sizes = np.unique(np.maximum(np.round(n * 2 ** (np.arange(-8, 13) / 2)), 2)).astype(np.int64)
     tuned = [best_t(problem, size) for size in track(sizes.tolist(), "Sample sizes")]
     ends = [predict_risk(problem, size, "ridge", np.inf)["risk"].item() for size in sizes]

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.analysis.output import REPORT, check_folder, write_results
-from fsdlib.analysis.spectrum.compute import as_problem, study_spectrum
+from fsdlib.analysis.spectrum.compute import as_modes, study_spectrum
 from fsdlib.analysis.wording import method_name, rounded
 from fsdlib.figures.reports import spectrum as spectrum_panels
 from fsdlib.figures.reports.page import Section
@@ -43,9 +43,9 @@ def report_on_spectrum(
         check_folder(out, file, overwrite)
     given = read_eigenvalues(file, population["columns"], population["drop"], Layout(**layout))
     signal = (population[key] for key in ("noise_std", "signal_energy", "smoothness"))
-    problem, origin = as_problem(given, *signal)
-    n, target, modes = question["n"], question["target_risk"], problem.modes
-    result, failures = study_spectrum(problem, **question)
+    modes, origin = as_modes(given, *signal)
+    n, target = question["n"], question["target_risk"]
+    result, failures = study_spectrum(modes, **question)
     best = result.sel(filter=result["best_filter"].item())
     notes = given.notes + failures + _cautions(best, modes, n)
     title = f"Predictions for {shown(file.name, 80)}"

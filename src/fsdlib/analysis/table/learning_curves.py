@@ -6,7 +6,7 @@ import xarray as xr
 from fsdlib.analysis.output import track
 from fsdlib.core.arrays import Array
 from fsdlib.core.labelled import dataset, variable
-from fsdlib.decomposition.regression import LONG_NAMES, decompose, estimation_dimension
+from fsdlib.decomposition.regression import SPLIT, decompose, estimation_dimension
 from fsdlib.estimators.spectral import spectral_path
 from fsdlib.prediction.risk import predict_risk
 from fsdlib.problems.table import Pool
@@ -47,19 +47,14 @@ def _at_size(pool: Pool, n: int, draws: int, t: Array, rng: np.random.Generator)
     k = int(estimation_dimension(pool, t[best])[0])
     split = decompose(pool, np.array(paths)[:, best], k)
     theory = predict_risk(pool, n, "ridge", t[best], k).isel(t=0)
-    predicted = (
-        theory["risk"],
-        theory["bias_J"] + theory["variance_J"],
-        theory["bias_Jc"] + theory["variance_Jc"],
-    )
     variables = {
         "curve_t": variable(t[best], "t of ridge, tuned on the rows not drawn"),
         "curve_k": variable(k, "k* at that t, for the table as the population"),
         "unseen_risk": variable(unseen[:, best], "ridge's error on rows not drawn", "replicate"),
         "unseen_interpolation": variable(unseen[:, -1], "the same at t = inf", "replicate"),
     }
-    for part, value in zip(PARTS, predicted, strict=True):
-        meaning = f"{LONG_NAMES[part]}, for the table as the population"
+    for part in PARTS:
+        meaning = f"{SPLIT[part].meaning}, for the table as the population"
         variables[f"table_{part}"] = variable(split[part].values, meaning, "replicate")
-        variables[f"predicted_{part}"] = variable(float(value), f"predicted {meaning}")
+        variables[f"predicted_{part}"] = variable(float(theory[part]), f"predicted {meaning}")
     return xr.Dataset(variables)

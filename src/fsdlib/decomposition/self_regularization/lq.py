@@ -6,18 +6,20 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.components import Count, component
+from fsdlib.components import component
 from fsdlib.core.arrays import Array, finite_array, real_array
 from fsdlib.core.fits import Solution
-from fsdlib.core.labelled import dataset, variable
-from fsdlib.core.norms import Exponent, lq_norm
-from fsdlib.decomposition.self_regularization.common import compare_with_surrogate
+from fsdlib.core.gives import Gives
+from fsdlib.core.norms import Exponent, is_euclidean, lq_norm
+from fsdlib.decomposition.self_regularization.common import SURROGATE, compare_with_surrogate
 from fsdlib.errors import InputError
 from fsdlib.estimators.m_estimator import lq_m_estimator
 from fsdlib.estimators.min_norm import min_norm_interpolant
 from fsdlib.geometry.width import gaussian_width
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.subspace import blocks, free_columns, from_one, splits_at
+from fsdlib.problems.subspace import AlongAxes, Subspace, free_columns
+
+WIDTH_SHARE = Gives(width_share="|z|_2 / |A[z]|_q over the width l_*")
 
 
 def map_a(X: ArrayLike, mu: ArrayLike, q: float, coordinates: ArrayLike) -> Solution:
@@ -34,38 +36,33 @@ def map_a(X: ArrayLike, mu: ArrayLike, q: float, coordinates: ArrayLike) -> Solu
     return replace(fit, coef=coef)
 
 
-def _absorbs(problem: LinearProblem, n: int, at: list[int], q: float) -> None:
-    splits_at(problem, at)
-    tail = blocks(problem, coordinates=from_one(at)).tail
+def _absorbs(n: int, subspace: Subspace) -> None:
+    tail = subspace.tail
     if (rank := tail.multiplicities[tail.values > 0].sum()) < n:
         raise InputError(f"the map A needs n = {n} free coordinates with variance, but has {rank}")
-    if q != 2 and problem.width(n) < problem.p:
-        raise InputError(f"a Bartlett design gives the map A only for q = 2, not {q:g}")
 
 
-@component("decomposition", precheck=_absorbs)
+@component("decomposition", gives=SURROGATE, rotation_invariant=is_euclidean, precheck=_absorbs)
 def interpolant_surrogate(
-    problem: LinearProblem, X: Array, y: Array, fit: xr.Dataset, at: list[Count], q: Exponent
+    problem: LinearProblem, X: Array, y: Array, coef: Array, subspace: AlongAxes, q: Exponent
 ) -> xr.Dataset:
     """Proposition 6 on an l_q interpolant, against the M-estimator of section 4.3.3."""
-    split = blocks(problem, coordinates=from_one(at))
-    free, width = free_columns(split.head, X.shape[1]), gaussian_width(split.tail, q)
+    free, width = subspace.free(X.shape[1]), gaussian_width(subspace.tail, q)
 
     def complete(head: Array) -> tuple[Array, float, float]:
-        residual = y - X[:, split.head] @ head
-        absorbed = map_a(X, residual, q, split.head).coef[free]
+        residual = y - X[:, subspace.head] @ head
+        absorbed = map_a(X, residual, q, subspace.head).coef[free]
         return absorbed, lq_norm(absorbed, q), lq_norm(residual, 2) / width
 
-    surrogate = lq_m_estimator(X[:, split.head], y, q, width).coef
-    return compare_with_surrogate(fit["coef"].values, free, surrogate, complete, q)
+    surrogate = lq_m_estimator(X[:, subspace.head], y, q, width).coef
+    return SURROGATE.dataset(**compare_with_surrogate(coef, free, surrogate, complete, q))
 
 
-@component("decomposition", precheck=_absorbs)
+@component("decomposition", gives=WIDTH_SHARE, rotation_invariant=is_euclidean, precheck=_absorbs)
 def effective_width(
-    problem: LinearProblem, X: Array, rng: np.random.Generator, at: list[Count], q: Exponent
+    problem: LinearProblem, X: Array, rng: np.random.Generator, subspace: AlongAxes, q: Exponent
 ) -> xr.Dataset:
     """|z|_2 / (l_* |A[z]|_q) for a fresh Gaussian z, which (1.23) puts within eps_1 of 1."""
-    split, z = blocks(problem, coordinates=from_one(at)), rng.standard_normal(len(X))
-    effective = lq_norm(z, 2) / lq_norm(map_a(X, z, q, split.head).coef, q)
-    share = effective / gaussian_width(split.tail, q)
-    return dataset({"width_share": variable(share, "|z|_2 / |A[z]|_q over the width l_*")})
+    z = rng.standard_normal(len(X))
+    effective = lq_norm(z, 2) / lq_norm(map_a(X, z, q, subspace.head).coef, q)
+    return WIDTH_SHARE.dataset(width_share=effective / gaussian_width(subspace.tail, q))

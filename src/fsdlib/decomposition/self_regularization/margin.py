@@ -6,17 +6,24 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.components import Count, component
+from fsdlib.components import component
 from fsdlib.core.arrays import Array, finite_array, labels_for, real_array, signs
 from fsdlib.core.fits import Solution
+from fsdlib.core.gives import Gives
 from fsdlib.core.norms import lq_norm
-from fsdlib.decomposition.self_regularization.common import compare_with_surrogate
+from fsdlib.decomposition.self_regularization.common import SURROGATE, compare_with_surrogate
 from fsdlib.errors import InputError
 from fsdlib.estimators.max_margin import least_norm_with_margins
 from fsdlib.estimators.squared_hinge import squared_hinge_svm
 from fsdlib.geometry.distortion import embedding_distortion
-from fsdlib.problems.classification.models import ClassificationProblem, require_classification
-from fsdlib.problems.subspace import blocks, free_columns, from_one, splits_at
+from fsdlib.problems.classification.models import ClassificationProblem
+from fsdlib.problems.subspace import AlongAxes, Subspace, free_columns
+
+MARGIN_SURROGATE = SURROGATE | Gives(
+    tail_min="least singular value of X_Jc over the root of its trace",
+    tail_max="largest singular value of X_Jc over the root of its trace",
+    delta4="distortion delta_4 of (1.32)",
+)
 
 
 def map_b(X: ArrayLike, y: ArrayLike, mu: ArrayLike, coordinates: ArrayLike) -> Solution:
@@ -31,34 +38,32 @@ def map_b(X: ArrayLike, y: ArrayLike, mu: ArrayLike, coordinates: ArrayLike) -> 
     return replace(fit, coef=coef)
 
 
-def _absorbs(problem: ClassificationProblem, n: int, at: list[int]) -> None:
-    require_classification(problem)
-    splits_at(problem.features, at)
-    if problem.p - len(at) < n:
-        raise InputError(f"the map B needs n = {n} free coordinates, but has {problem.p - len(at)}")
+def _absorbs(n: int, subspace: Subspace) -> None:
+    if subspace.tail.p < n:
+        raise InputError(f"the map B needs n = {n} free coordinates, but has {subspace.tail.p}")
 
 
-@component("decomposition", precheck=_absorbs)
+@component("decomposition", gives=MARGIN_SURROGATE, precheck=_absorbs)
 def margin_surrogate(
-    problem: ClassificationProblem, X: Array, y: Array, fit: xr.Dataset, at: list[Count]
+    problem: ClassificationProblem, X: Array, y: Array, coef: Array, subspace: AlongAxes
 ) -> xr.Dataset:
     """Propositions 7 and 11 on the max-margin classifier, against the squared-hinge SVM.
 
     By (1.32), `loss_ratio` lies between the reciprocals of `tail_max` and `tail_min`.
     """
-    split = blocks(problem.features, coordinates=from_one(at))
-    free, mean = free_columns(split.head, X.shape[1]), problem.class_mean
-    trace = float(split.tail.values @ split.tail.multiplicities)
+    free, mean = subspace.free(X.shape[1]), problem.class_mean
+    trace = float(subspace.tail.values @ subspace.tail.multiplicities)
     trace += float(np.sum(mean[free[: len(mean)]] ** 2))
 
     def complete(head: Array) -> tuple[Array, float, float]:
-        hinge = 1 - y * (X[:, split.head] @ head)
-        absorbed = map_b(X, y, hinge, split.head).coef[free]
+        hinge = 1 - y * (X[:, subspace.head] @ head)
+        absorbed = map_b(X, y, hinge, subspace.head).coef[free]
         return absorbed, lq_norm(absorbed, 2), lq_norm(np.maximum(hinge, 0), 2) / np.sqrt(trace)
 
-    surrogate = squared_hinge_svm(X[:, split.head], y, trace).coef
+    surrogate = squared_hinge_svm(X[:, subspace.head], y, trace).coef
     extremes = embedding_distortion(X[:, free], 2, np.sqrt(trace))
-    return compare_with_surrogate(fit["coef"].values, free, surrogate, complete).assign(
+    return MARGIN_SURROGATE.dataset(
+        **compare_with_surrogate(coef, free, surrogate, complete),
         tail_min=extremes["certified_min"],
         tail_max=extremes["certified_max"],
         delta4=extremes["certified_distortion"],

@@ -2,18 +2,18 @@
 
 import base64
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import jinja2
 import numpy as np
 import xarray as xr
 
+from fsdlib.errors import UnknownName
 from fsdlib.figures.canvas import Canvas
+from fsdlib.figures.gallery import templates
 from fsdlib.figures.page import Panel, render
 from fsdlib.results.quantities import Results
+from fsdlib.results.values import Values
 
 Layer = Callable[[Canvas], None]
 
@@ -33,22 +33,18 @@ class Picture:
 
     def address(self) -> str:
         """The picture as a data URL. Each is a file of its own, so that a phone can stack them."""
-        layers = [partial(self._draw, one) for one in self.layers]
-        panel: Panel = vars(self) | {"layers": layers, "facet": None, "at": {}, "share_y": False}
+        panel: Panel = vars(self) | {"facet": None, "at": {}, "share_y": False}
         layout = {"panels": [panel], "labels": {}, "columns": 1}
         page = render(layout, Results(self._variable, {}))
         page.figure.axes[0].set_title(self.title, loc="left", fontsize=11, family="STIXGeneral")
         return "data:image/png;base64," + base64.b64encode(page.picture("png")).decode()
 
-    def _draw(self, draw: Layer, supply: Callable[[str], Canvas]) -> None:
-        canvas = supply("canvas")
-        if self.y_limits:  # a curve that is 0 throughout gives a logarithmic axis nothing to go by
-            canvas.axes.set_ylim(*self.y_limits)
-        draw(canvas)
-
-    def _variable(self, name: str) -> xr.DataArray:
-        values = self.data[name].reset_coords(drop=True)
-        return values.where(np.isfinite(values))
+    def _variable(self, name: str) -> Values:
+        """In a report, what is not finite is just left out."""
+        if name not in self.data.variables:
+            raise UnknownName(name, map(str, self.data.variables))
+        values = Values.of(self.data[name])
+        return values if values.is_text else replace(values, given=np.isfinite(values.data[0]))
 
 
 @dataclass
@@ -74,9 +70,4 @@ def log_limits(values: Any, decades: float, above: float | None = None) -> tuple
 
 
 def report_page(title: str, sections: list[Section]) -> str:
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    return pages.get_template("report.html").render(title=title, sections=sections)
+    return templates().get_template("reports/report.html").render(title=title, sections=sections)

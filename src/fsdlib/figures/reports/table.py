@@ -7,9 +7,8 @@ import xarray as xr
 
 from fsdlib.figures.layers import Colour, band, guide, line, points, scatter
 from fsdlib.figures.reports.page import Layer, Picture, log_limits
-from fsdlib.results.quantities import Statistic
 
-DIFFERENCES = ("difference", "difference_se", "less_difference_se")
+DIFFERENCES = ("difference", "difference_se")
 PARTS: tuple[tuple[str, Colour, str], ...] = (
     ("risk", "black", "total"),
     ("estimation_risk", "blue", "on $V_J$"),
@@ -18,16 +17,14 @@ PARTS: tuple[tuple[str, Colour, str], ...] = (
 
 
 def _with_band(name: str) -> list[Layer]:
-    low, high = (Statistic(of=name, minus=f"{sign}{name}_se") for sign in ("", "less_"))
     return [
-        partial(band, x="t", y=low, to=high, by="filter"),
+        partial(band, x="t", y=f"{name} - {name}_se", to=f"{name} + {name}_se", by="filter"),
         partial(line, x="t", y=name, by="filter"),
     ]
 
 
 def held_out(result: xr.Dataset) -> list[Picture]:
     data = result.isel(t=np.isfinite(result["t"].values))
-    data = data.assign({f"less_{x}_se": -data[f"{x}_se"] for x in ("cv_risk", "difference")})
     mean, least = float(result["mean_cv_risk"]), float(result["best_cv_risk"].min())
     end = float(result["interpolation_cv_risk"])
     ceiling = max(1.3 * mean, min(1.2 * end, 10 * mean))

@@ -1,64 +1,73 @@
 """Validating a component's YAML against its signature, down to one canonical form."""
 
-import inspect
 import json
-import pkgutil
-import typing
-from collections.abc import Callable, Mapping
-from functools import cache
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import numpy as np
-from annotated_types import Ge, Le
-from pydantic import ConfigDict, Field, TypeAdapter
-
-from fsdlib.components import SUPPLIED, Part, Positive, Written
+from fsdlib.components import Part, Written
 from fsdlib.errors import InputError, choices
-from fsdlib.pipeline.config.calls import Call, Spec, parameters, target_name
+from fsdlib.pipeline.config.calls import Call, Spec, portable, target_name
 from fsdlib.pipeline.config.catalogue import catalogue
-from fsdlib.pipeline.config.models import KeyProblem, Model, under
+from fsdlib.pipeline.config.contracts import REQUIRED, Component, component_at, marker, parameters
+from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, foreign_code, under
+from fsdlib.pipeline.config.validation import Scope, checked, number, points_of
 from fsdlib.pipeline.plan.keys import file_digest
+from fsdlib.results.quantities import listed
 
-MAX_GRID_POINTS = 100_000
-
-
-class Range(Model):
-    """Values spaced evenly on a logarithmic axis."""
-
-    start: Annotated[Positive, Field(alias="from", allow_inf_nan=False)]
-    to: Annotated[Positive, Field(allow_inf_nan=False)]
-    points: Annotated[int, Ge(1), Le(MAX_GRID_POINTS)]
+# The earlier stages, nearest first: each one's name, and its components' arguments as written.
+Earlier = Sequence[tuple[str, Sequence[Mapping[str, Any]]]]
 
 
-@cache
-def adapter(annotation: Any) -> TypeAdapter[Any]:
-    # A TypedDict refuses a config of its own, so every annotation is wrapped in a list.
-    return TypeAdapter(list[annotation], config=ConfigDict(strict=True, allow_inf_nan=False))
+def as_mapping(kind: str, given: Any) -> dict[str, Any]:
+    given = {"use": given} if isinstance(given, str) else given
+    if not isinstance(given, dict) or not isinstance(given.get("use"), str):
+        known = choices("", catalogue().get(kind, ()))
+        raise InputError(f"a {kind} needs a name under the key 'use': {known}")
+    return given
 
 
-def checked(annotation: Any, value: Any) -> Any:
+def target_of(kind: str, name: str) -> str:
+    known = catalogue().get(kind, {})
+    if ":" not in name and name not in known:
+        own = "; your own is written module:function" if "." in name else ""
+        raise InputError(f"there is no {kind} '{name}': {choices(name, known)}{own}")
+    return known[name].target if name in known else name
+
+
+def load(kind: str, name: str) -> Component:
+    target = target_of(kind, name)
     try:
-        with under():
-            return adapter(annotation).validate_python([value])[0]
-    except KeyProblem as problem:
-        raise KeyProblem(problem.key.partition(".")[2], problem.cause) from None
+        with foreign_code():
+            component = component_at(kind, target)
+            _ = component.keys
+    except InputError as error:
+        raise InputError(f"cannot load {target}: {error}") from None
+    return component
 
 
-@cache
-def annotations(function: Callable[..., Any]) -> dict[str, Any]:
-    annotated = function.__init__ if inspect.isclass(function) else function
-    hints = typing.get_type_hints(annotated, include_extras=True)
-    return {name: hints.get(name, Any) for name in parameters(function)}
-
-
-def marker(annotation: Any) -> Part | Written | None:
-    """The mark on an annotation, looking inside `X | None` too."""
-    for option in (annotation, *typing.get_args(annotation)):
-        for mark in getattr(option, "__metadata__", ()):
-            if isinstance(mark, Part | Written):
-                return mark
-    return None
+def annotation_at(config: Mapping[str, Any], path: str) -> Any:
+    """The annotation of the argument that a dotted path leads to or into, if there is one."""
+    kind, *keys = path.split(".")
+    if path == "problem.n":
+        return int
+    holder, annotation = config[kind], Any
+    try:
+        for key in keys:
+            if isinstance(holder, list):
+                holder = holder[int(key)]
+            elif key in ("use", "prefix"):
+                return str
+            else:
+                holder = as_mapping(kind, holder)
+                annotation = load(kind, holder["use"]).keys[key].annotation
+                if not isinstance(mark := marker(annotation), Part):
+                    return annotation
+                kind, holder = mark.kind, holder.get(key)
+    except (InputError, LookupError, ValueError):
+        return None
+    return annotation
 
 
 class Resolver:
@@ -69,68 +78,74 @@ class Resolver:
         self.files: dict[str, str | None] = {}
         self._known: dict[str, Spec] = {}
 
-    def resolve(self, kind: str, given: Any, earlier: Mapping[str, Any] | None = None) -> Spec:
-        """A required argument that is left out is taken from `earlier`, if that has it."""
-        given = {"use": given} if isinstance(given, str) else given
-        if not isinstance(given, dict) or not isinstance(given.get("use"), str):
-            known = choices("", catalogue().get(kind, ()))
-            raise InputError(f"a {kind} needs a name under the key 'use': {known}")
+    def resolve(
+        self, kind: str, given: Any, scope: Scope | None = None, earlier: Earlier = ()
+    ) -> Spec:
+        """Arguments that are left out follow those of `earlier` stages."""
+        given = as_mapping(kind, given)
         spec = {"kind": kind, "use": given["use"], "with": {}}
         with under("use"):
-            function = self._load(spec)
-        wanted = {n: p for n, p in parameters(function).items() if n not in SUPPLIED.get(kind, ())}
-        for name in given.keys() - wanted.keys() - {"use"}:
-            raise KeyProblem(str(name), f"{spec['use']} has no such key; {choices(name, wanted)}")
-        for name, parameter in wanted.items():
-            required = parameter.default is parameter.empty
-            if name not in given and not required:
+            component = load(kind, spec["use"])
+        self.targets[target_name(spec)] = target_of(kind, spec["use"])
+        mistakes, unknown = (
+            Mistakes(),
+            [name for name in given if name not in [*component.keys, "use"]],
+        )
+        for name in unknown:
+            with mistakes.under(name):
+                if name in component.supplied:
+                    raise InputError(f"the workflow supplies {name}, so it is not written here")
+                raise InputError(f"{spec['use']} has no such key; {choices(name, component.keys)}")
+        for name, key in component.keys.items():
+            if name in component.subspace_keys:
                 continue
-            with under(name):
-                if name not in given and name not in (earlier or {}):
+            with mistakes.under(name):
+                stage, found = _written([name], given, earlier if component.follows(name) else ())
+                # A key that is missing beside an unknown one is most likely that one, misspelt.
+                if not found and key.default is REQUIRED and not unknown:
                     raise InputError(f"{spec['use']} requires this key")
-                written = given[name] if name in given else (earlier or {})[name]
-                if written is None and parameter.default is None:
-                    continue
-                value = self._argument(annotations(function)[name], written)
-            # A default that is spelt out must give the same key, and the same draws.
-            if required or not _is_default(value, parameter.default):
-                spec["with"][name] = value
+                if found and not (found[name] is None and key.default is None):
+                    with under(note=stage and f" (taken from the {stage}; give it here instead)"):
+                        value = self._argument(key.annotation, found[name], scope)
+                    # A default that is spelt out must give the same key, and the same draws.
+                    if not _is_default(value, key.default):
+                        spec["with"][name] = value
+        if component.subspace_keys and not unknown:
+            with mistakes.under():
+                spec["subspace"] = _subspace(component, given, scope, earlier)
+        mistakes.raise_any()
         return spec
 
-    def _load(self, spec: Spec) -> Callable[..., Any]:
-        name, known = spec["use"], catalogue().get(spec["kind"], {})
-        if ":" not in name and name not in known:
-            raise InputError(f"there is no {spec['kind']} '{name}': {choices(name, known)}")
-        target = self.targets[target_name(spec)] = known[name].target if name in known else name
-        try:
-            return pkgutil.resolve_name(target)
-        except (ImportError, AttributeError, SyntaxError, ValueError) as error:
-            raise InputError(f"cannot load {target}: {error}") from None
-
-    def _argument(self, annotation: Any, value: Any) -> Any:
+    def _argument(self, annotation: Any, value: Any, scope: Scope | None) -> Any:
         mark = marker(annotation)
         if isinstance(mark, Part):
-            if mark.many and isinstance(value, list):
-                return self._parts(mark.kind, value)
-            return self._part(mark.kind, value)
+            if mark.names and isinstance(value, list):
+                return self._parts(mark.kind, value, scope)
+            return self._part(mark.kind, value, scope)
         if isinstance(mark, Written):
-            return self._file(value) if mark.form == "file" else _grid(value, mark.form != "grid")
-        return checked(annotation, value)
+            if mark.form == "file":
+                return self._file(value)
+            return _grid(value, mark.form != "grid", scope or {})
+        with foreign_code():
+            return portable(checked(annotation, value, scope))
 
-    def _parts(self, kind: str, values: list[Any]) -> list[Spec]:
+    def _parts(self, kind: str, values: list[Any], scope: Scope | None) -> list[Spec]:
         if not values:
             raise InputError("the list is empty")
-        specs = []
+        mistakes, specs = Mistakes(), []
         for index, value in enumerate(values):
-            with under(index):
-                specs.append(self._part(kind, value))
+            with mistakes.under(index):
+                specs.append(self._part(kind, value, scope))
+        mistakes.raise_any()
         return specs
 
-    def _part(self, kind: str, value: Any) -> Spec:
-        key = json.dumps([kind, value], default=str)
+    def _part(self, kind: str, value: Any, scope: Scope | None) -> Spec:
+        key = repr([kind, value, [(scope or {}).get(word) for word in words_in(value)]])
         if key not in self._known:
-            self._known[key] = self.resolve(kind, value)
-            Call(self._known[key], self.targets)()  # arguments that clash show up here
+            spec = self.resolve(kind, value, scope)
+            with foreign_code():
+                Call(spec, self.targets)()  # arguments that clash show up here
+            self._known[key] = spec
         return self._known[key]
 
     def _file(self, value: Any) -> str:
@@ -142,24 +157,75 @@ class Resolver:
         return path
 
 
+def words_in(value: Any) -> list[str]:
+    """The names that expressions in this value could use."""
+    if isinstance(value, dict):
+        value = [item for key, item in value.items() if key != "use"]
+    if isinstance(value, list):
+        return [
+            word for item in value if not isinstance(item, int | float) for word in words_in(item)
+        ]
+    return re.findall(r"[^\W\d]\w*", value) if isinstance(value, str) else []
+
+
+def _written(
+    names: Sequence[str], given: Mapping[str, Any], earlier: Earlier
+) -> tuple[str, dict[str, Any]]:
+    """Those of these keys that are given here, or else in the nearest stage that has any."""
+    for stage, components in [("", [given]), *earlier]:
+        found = [{name: one[name] for name in names if name in one} for one in components]
+        found = list(filter(None, found))
+        if other := next((one for one in found if one != found[0]), None):
+            both = " and ".join(
+                json.dumps(one)[1:-1].replace('"', "")[:60] for one in (found[0], other)
+            )
+            raise InputError(f"the {stage} has both {both}: say here which one is meant")
+        if found:
+            return stage, found[0]
+    return "", {}
+
+
+def _subspace(
+    component: Component, given: Mapping[str, Any], scope: Scope | None, earlier: Earlier
+) -> dict[str, Any]:
+    names = component.subspace_keys
+    ways = {
+        name: way for name, way in _written(names, given, earlier)[1].items() if way is not None
+    }
+    if len(ways) > 1:
+        raise InputError(f"give V_J by one key, not by {' and '.join(ways)}")
+    if not ways and parameters(component.function)["subspace"].default is REQUIRED:
+        others = "".join(f", or {name}" for name in names[1:])
+        raise Mistake(names[0], f"{given['use']} requires this key{others}")
+    for name, way in ways.items():
+        with under(name):
+            ways[name] = checked(component.keys[name].annotation, way, scope)
+    return ways
+
+
 def _is_default(value: Any, default: Any) -> bool:
     if isinstance(value, dict) and value.get("with") == {}:
         return isinstance(default, str) and value.get("use") == default
     return isinstance(default, bool | int | float | str | list) and value == default
 
 
-def _grid(value: Any, from_zero: bool) -> list[float]:
-    points: list[float] = []
-    for item in value if isinstance(value, list) else [value]:
+def _grid(value: Any, from_zero: bool, scope: Scope) -> list[float]:
+    points: list[Any] = []
+    for item in listed(value):
         if isinstance(item, dict):
-            span = Range.model_validate(item)
-            # Rounding makes the grid, and so the key, the same on every processor.
-            points += [float(f"{x:.12g}") for x in np.geomspace(span.start, span.to, span.points)]
-        elif type(item) in (int, float) and (item > 0 or (item == 0 and from_zero)):
-            points.append(float(item))
+            points += points_of(item, scope)
         else:
+            points.append(number(item, scope) if isinstance(item, str) else item)
+    for point in points:
+        if type(point) not in (int, float) or point < 0 or (point == 0 and not from_zero):
             least = "at least 0" if from_zero else "positive"
-            raise InputError(f"must be numbers, {least}, or {{from, to, points}}, got {item!r}")
-    if not points or len(set(points)) < len(points):
+            raise InputError(
+                f"must be numbers, {least}, or {{from, to, points}}, got {point!r:.60}"
+            )
+    if not points or (len(set(points)) < len(points) and not isinstance(value, Merged)):
         raise InputError("must list one or more values, each once")
-    return points
+    return list(map(float, sorted(set(points)) if isinstance(value, Merged) else points))
+
+
+class Merged(list[Any]):
+    """Grids that may overlap, to be joined in rising order."""

@@ -1,45 +1,86 @@
 """Calling components from their validated config."""
 
-import inspect
-import pkgutil
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any
 
-from fsdlib.components import SUPPLIED
+import numpy as np
 
-# A validated component: {"kind": ..., "use": ..., "with": {argument: value}, ...}
+from fsdlib.errors import InputError
+from fsdlib.pipeline.config.contracts import component_at, parameters
+from fsdlib.problems.base import Problem
+from fsdlib.problems.subspace import Subspace
+
+# A validated component: {"kind": ..., "use": ..., "with": {argument: value}}. In a stage it may
+# also have a "prefix", a "subspace", and the prefix of the estimator that it is "of".
 Spec = dict[str, Any]
-
-
-def is_spec(value: Any) -> bool:
-    return isinstance(value, dict) and {"kind", "use", "with"} <= value.keys()
-
-
-@cache
-def parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
-    every = inspect.signature(function).parameters
-    return {n: p for n, p in every.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+# JSON would turn a mapping's keys into text, so such a mapping is kept as a list under this key.
+PAIRS = "key and value"
 
 
 def target_name(spec: Spec) -> str:
     return f"{spec['kind']}/{spec['use']}"
 
 
-class Call:
-    """A component with its YAML arguments bound. `targets` says where each component lives."""
-
-    def __init__(self, spec: Spec, targets: Mapping[str, str]) -> None:
-        self.spec = spec
-        self.function = pkgutil.resolve_name(targets[target_name(spec)])
-        self.arguments = {name: _built(value, targets) for name, value in spec["with"].items()}
-        self.needs = parameters(self.function).keys() & SUPPLIED.get(spec["kind"], ())
-
-    def __call__(self, supply: Callable[[str], Any] = lambda _: None) -> Any:
-        return self.function(**self.arguments, **{name: supply(name) for name in self.needs})
+def portable(value: Any) -> Any:
+    """The value in a form that JSON gives back unchanged."""
+    if isinstance(value, list):
+        return list(map(portable, value))
+    if not isinstance(value, dict):
+        return value
+    if all(isinstance(key, str) for key in value):
+        return {key: portable(item) for key, item in value.items()}
+    return {PAIRS: [[key, portable(item)] for key, item in value.items()]}
 
 
 def _built(value: Any, targets: Mapping[str, str]) -> Any:
     if isinstance(value, list):
         return [_built(item, targets) for item in value]
-    return Call(value, targets)() if is_spec(value) else value
+    if not isinstance(value, dict):
+        return value
+    if {"kind", "use", "with"} <= value.keys():
+        return Call(value, targets)()
+    return {key: _built(item, targets) for key, item in value.get(PAIRS) or value.items()}
+
+
+class Call:
+    """A component with its YAML arguments bound. `targets` says where each component lives."""
+
+    def __init__(self, spec: Spec, targets: Mapping[str, str]) -> None:
+        self.spec, self.component = spec, component_at(spec["kind"], targets[target_name(spec)])
+        self.arguments = {name: _built(value, targets) for name, value in spec["with"].items()}
+
+    def __call__(self, supply: Callable[[str], Any] = lambda _: None) -> Any:
+        supplied = {name: supply(name) for name in self.component.supplied}
+        return self.component.function(**self.arguments, **supplied)
+
+    def on(self, supplied: Any) -> Any:
+        """Call a check or a layer, which is supplied with one thing."""
+        return self(lambda _: supplied)
+
+    @property
+    def every_argument(self) -> dict[str, Any]:
+        return {name: key.default for name, key in self.component.keys.items()} | self.arguments
+
+    def ask(self, question: Callable[..., Any], **known: Any) -> Any:
+        """Call a function of its contract, which takes what it needs by name."""
+        known = self.every_argument | known
+        if unknown := parameters(question).keys() - known.keys():
+            raise InputError(
+                f"its contract asks for '{unknown.pop()}', which is not known before a job"
+            )
+        return question(**{name: known[name] for name in parameters(question)})
+
+    def subspace(self, problem: Problem, n: int) -> Subspace | None:
+        [(way, given)] = self.spec.get("subspace", {}).items() or [("", [])]
+        if way == "at":
+            if max(given, default=0) > (p := getattr(problem.linear_model, "p", np.inf)):
+                raise InputError(f"at reaches coordinate {max(given)}, but p = {p}")
+            return Subspace(problem, coordinates=np.array(given, int) - 1, width=problem.width(n))
+        if way == "vectors":
+            columns = [np.pad(one, (0, max(map(len, given)) - len(one))) for one in given]
+            return Subspace(problem, basis=np.transpose(columns), width=problem.width(n))
+        return Subspace(problem, given, width=problem.width(n)) if way else None
+
+    def renamed(self, name: str) -> str:
+        """A variable that it gives, as it is stored."""
+        return "_".join(filter(None, [self.spec.get("of"), self.spec.get("prefix"), name]))

@@ -1,28 +1,36 @@
 """The two kinds of config file: the workflow's settings, and an experiment."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from annotated_types import Le
+from pydantic import BaseModel, ConfigDict, Field
 
 from fsdlib.components import Count, Index, Positive
-from fsdlib.errors import ConfigError, InputError, choices
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
-# PyYAML reads 1e-3 as text. A longer exponent, as in the name 695e0514, is no number.
-NUMBER = re.compile(r"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?|[-+]?inf|nan|NaN)\Z")
-WORDS = ("true", "false", "null")
 
+MAX_REPLICATES, MAX_GRID_POINTS = 1_000_000, 100_000
+
+Replicates = Annotated[Count, Le(MAX_REPLICATES)]
 Component = dict[str, Any] | str
 Changes = dict[str, Any]
 
 
 class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+
+class Range(Model):
+    """Evenly spaced values, wherever a grid or a sweep takes a list."""
+
+    start: Annotated[float, Field(alias="from", allow_inf_nan=False)]
+    """The first value."""
+    to: Annotated[float, Field(allow_inf_nan=False)]
+    """The last value."""
+    points: Annotated[Count, Le(MAX_GRID_POINTS)]
+    """How many values there are."""
+    spacing: Literal["log", "linear"] = "log"
+    """The axis on which they are evenly spaced."""
 
 
 class Settings(Model):
@@ -34,9 +42,9 @@ class Settings(Model):
     """Names of the experiments to run. By default, all those in config/experiments."""
     size: Literal["quick", "default", "full"] = "default"
     """Which of each experiment's `sizes` applies."""
-    replicates: Count | None = None
+    replicates: Replicates | None = None
     """Replaces the number of replicates of every experiment."""
-    replicate_factor: Count = 1
+    replicate_factor: Replicates = 1
     """Multiplies the number of replicates of every experiment."""
     overrides: dict[str, Changes] = {}
     """For each experiment, new values by dotted path, as in `{problem.n: 50}`."""
@@ -110,12 +118,14 @@ class Experiment(Model):
     """What the source claims."""
     seen: str = ""
     """What the figure shows at the default size."""
-    replicates: Count = 1
+    replicates: Replicates = 1
     """Independent draws for each cell of the sweep."""
     block: Count | None = None
     """Replicates in one job. By default, as many as this file asks for."""
     sweep: dict[str, list[Any] | dict[Any, Any]] = {}
-    """Axes: a dotted path with a list of values, or a name with labelled cases."""
+    """Axes: a dotted path or a free name with its values, or a name with labelled cases."""
+    theory: dict[str, list[Any] | dict[Any, Any]] = {}
+    """More values for a swept axis or a grid, for the bounds that need no draw."""
     problem: dict[str, Any]
     """A component of kind problem, and the sample size `n`."""
     fit: Component | list[Component] = []
@@ -128,119 +138,7 @@ class Experiment(Model):
     """Named statistics, for use in checks and figures."""
     checks: list[Check] = []
     """Each passes if all its values lie in its band."""
-    figure: Figure
-    """The figure."""
+    figure: Figure | None = None
+    """The figure. Without one, an experiment has only its results and its checks."""
     sizes: dict[Literal["quick", "full"], Changes] = {}
     """New values by dotted path, for the `size` setting."""
-
-
-class KeyProblem(InputError):
-    """A mistake under a key. `under` lengthens the key on the way up."""
-
-    def __init__(self, key: str, cause: str) -> None:
-        super().__init__(f"{key}: {cause}" if key else cause)
-        self.key, self.cause = key, cause
-
-
-@contextmanager
-def under(*key: object) -> Iterator[None]:
-    """Place any input error below this key."""
-    try:
-        yield
-    except (InputError, ValidationError) as error:
-        problem = _as_key_problem(error)
-        path = ".".join(filter(None, [*map(str, key), problem.key]))
-        raise KeyProblem(path, problem.cause) from None
-
-
-@contextmanager
-def in_file(name: object) -> Iterator[None]:
-    try:
-        with under():
-            yield
-    except KeyProblem as problem:
-        raise ConfigError(f"{name}: {problem}") from None
-
-
-def _as_key_problem(error: InputError | ValidationError) -> KeyProblem:
-    if isinstance(error, InputError):
-        return error if isinstance(error, KeyProblem) else KeyProblem("", str(error))
-    # A union reports once for each member. The telling report is an unknown key, then a value of
-    # the right type that is out of range, then the deepest.
-    worst = max(
-        error.errors(),
-        key=lambda e: (
-            e["type"] == "extra_forbidden",
-            not e["type"].endswith("_type"),
-            len(e["loc"]),
-        ),
-    )
-    member = re.compile(r".*\[.*|constrained-.*|float|int|str|bool|Statistic")
-    key = ".".join(str(part) for part in worst["loc"] if not member.fullmatch(str(part)))
-    if worst["type"] == "missing":
-        return KeyProblem(key, "this key is required")
-    if worst["type"] == "extra_forbidden":
-        return KeyProblem(key, f"unknown key; {choices(worst['loc'][-1], _keys_near(error, key))}")
-    cause = worst["msg"].replace("Input should", "must")
-    return KeyProblem(key, f"{cause}, got {worst['input']!r:.60}")
-
-
-def _keys_near(error: ValidationError, key: str) -> list[str]:
-    from fsdlib.results.quantities import Statistic
-
-    if error.title == "Settings":
-        return list(Settings.model_fields)
-    if error.title == "Experiment":
-        return list((Experiment, Figure, Panel)[min(key.count("."), 2)].model_fields)
-    return [*Statistic.__annotations__, "from", "to", "points"]
-
-
-AnyModel = TypeVar("AnyModel", bound=Model)
-
-
-def validated(model: type[AnyModel], content: Any) -> AnyModel:
-    # Settings come through Snakemake, which hands over nested command-line values as text.
-    return model.model_validate(retyped(content, from_text=model is Settings))
-
-
-def retyped(value: Any, from_text: bool = False) -> Any:
-    """One spelling for each number: 3.0 is 3. With `from_text`, "50" and "false" are read too."""
-    if isinstance(value, dict | list):
-        done = {}
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            with under(key):
-                done[key] = retyped(item, from_text)
-        return done if isinstance(value, dict) else list(done.values())
-    if from_text and isinstance(value, str) and (NUMBER.match(value) or value.lower() in WORDS):
-        return retyped(yaml.load(value, _Loader))
-    if isinstance(value, float):
-        if value != value:
-            raise InputError("NaN is not allowed")
-        return int(value) if value.is_integer() and abs(value) <= 2**53 else value
-    return value
-
-
-class _Loader(yaml.CSafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        # PyYAML would keep the last of two equal keys and say nothing.
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise KeyProblem(key.value, f"given twice (line {key.start_mark.line + 1})")
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-_Loader.add_implicit_resolver("tag:yaml.org,2002:float", NUMBER, list("-+.0123456789inN"))
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.load(path.read_bytes(), _Loader)
-    except yaml.YAMLError as error:
-        cause = " ".join(str(error).replace('in "<byte string>",', "at").split())
-        raise InputError(f"this is not valid YAML: {cause}") from None
-    if not isinstance(content, dict):
-        raise InputError("the file must hold keys with values")
-    return content

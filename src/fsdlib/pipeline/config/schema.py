@@ -1,15 +1,13 @@
 """JSON schemas for editors, made from the config models and the components' signatures."""
 
-import pkgutil
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from fsdlib.components import SUPPLIED, Part
-from fsdlib.pipeline.config.arguments import Range, annotations, marker
-from fsdlib.pipeline.config.calls import parameters
+from fsdlib.components import Part, Written
 from fsdlib.pipeline.config.catalogue import Entry, catalogue
-from fsdlib.pipeline.config.models import Experiment, Settings
+from fsdlib.pipeline.config.contracts import component_at, marker
+from fsdlib.pipeline.config.models import Experiment, Range, Settings
 from fsdlib.pipeline.store.layout import STAGES
 from fsdlib.results.quantities import Quantity
 
@@ -27,13 +25,13 @@ def schema_files() -> dict[str, Schema]:
 def experiment_schema() -> Schema:
     schema = Experiment.model_json_schema()
     shared, keys = schema["$defs"], schema["properties"]
-    shared["Range"] = Range.model_json_schema()
+    shared["Range"] = _or_expression(Range.model_json_schema())
     for kind, entries in catalogue().items():
         forms = [_component(kind, name, entry, shared) for name, entry in entries.items()]
         own = {"type": "object", "properties": {"use": OWN_NAME}, "required": ["use"]}
         shared[kind] = {"anyOf": [*forms, own, {"enum": list(entries)}, OWN_NAME]}
     for stage in STAGES:
-        keys[stage] = _part(Part(stage, many=stage != "problem")) | {
+        keys[stage] = _part(Part(stage, None if stage == "problem" else list)) | {
             "description": keys[stage]["description"]
         }
     keys["quantities"]["additionalProperties"] = _plain(Quantity, shared)
@@ -43,28 +41,18 @@ def experiment_schema() -> Schema:
     return schema
 
 
-def arguments_of(kind: str, entry: Entry) -> dict[str, Any]:
-    """The annotation of each argument that YAML can give."""
-    every = annotations(pkgutil.resolve_name(entry.target))
-    return {name: hint for name, hint in every.items() if name not in SUPPLIED.get(kind, ())}
-
-
-def keys_text(kind: str, entry: Entry) -> str:
-    """A component's keys with their defaults, as in "p, alpha, scale=1.0"."""
-    every = parameters(pkgutil.resolve_name(entry.target))
-    return ", ".join(
-        name
-        if every[name].default in (None, every[name].empty)
-        else f"{name}={every[name].default}"
-        for name in arguments_of(kind, entry)
-    )
-
-
 def _component(kind: str, name: str, entry: Entry, shared: Schema) -> Schema:
     # Only `use` is required here, since a sweep or an earlier stage may give the rest.
-    keys = {key: _argument(hint, shared) for key, hint in arguments_of(kind, entry).items()}
+    keys = {
+        name: _argument(key.annotation, shared)
+        for name, key in component_at(kind, entry.target).keys.items()
+    }
     if kind in STAGES:
-        keys |= {"n": {"type": "integer"}} if kind == "problem" else {"prefix": {"type": "string"}}
+        keys |= (
+            {"n": _or_expression({"type": "integer"})}
+            if kind == "problem"
+            else {"prefix": {"type": "string"}}
+        )
     return {
         "type": "object",
         "description": entry.summary,
@@ -76,13 +64,13 @@ def _component(kind: str, name: str, entry: Entry, shared: Schema) -> Schema:
 
 def _argument(annotation: Any, shared: Schema) -> Schema:
     mark = marker(annotation)
-    if mark is None:
-        return _plain(annotation, shared)
     if isinstance(mark, Part):
         return _part(mark)
+    if not isinstance(mark, Written):
+        return _or_expression(_plain(annotation, shared))
     if mark.form == "file":
         return {"type": "string"}
-    return _one_or_many({"anyOf": [{"type": "number"}, {"const": "inf"}, _named("Range")]})
+    return _one_or_many({"anyOf": [{"type": "number"}, {"type": "string"}, _named("Range")]})
 
 
 def _plain(annotation: Any, shared: Schema) -> Schema:
@@ -91,8 +79,19 @@ def _plain(annotation: Any, shared: Schema) -> Schema:
     return schema
 
 
+def _or_expression(schema: Any) -> Any:
+    """The schema, in which text such as 20 * n may stand for any number."""
+    if isinstance(schema, list):
+        return list(map(_or_expression, schema))
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") in ("integer", "number"):
+        return schema | {"type": [schema["type"], "string"]}
+    return {key: _or_expression(value) for key, value in schema.items()}
+
+
 def _part(part: Part) -> Schema:
-    return _one_or_many(_named(part.kind)) if part.many else _named(part.kind)
+    return _one_or_many(_named(part.kind)) if part.names else _named(part.kind)
 
 
 def _named(definition: str) -> Schema:

@@ -3,17 +3,15 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import xarray as xr
-
 from fsdlib.core.files import write_bytes, write_csv, write_text
-from fsdlib.errors import InputError, choices
-from fsdlib.figures.page import render
+from fsdlib.figures.page import Page, render
 from fsdlib.pipeline.config.calls import Call
+from fsdlib.pipeline.config.mistakes import Mistakes
 from fsdlib.pipeline.store.artifacts import join_blocks, open_artifact, reading
+from fsdlib.pipeline.store.columns import MISSING, Column, columns_of, is_presence, labels_along
 from fsdlib.pipeline.store.layout import (
     FORMAT,
     Request,
@@ -22,6 +20,8 @@ from fsdlib.pipeline.store.layout import (
     figure_paths,
     record_path,
 )
+from fsdlib.pipeline.store.stacking import union_of
+from fsdlib.pipeline.store.variables import Stage, Variables
 from fsdlib.results.checks import judge
 from fsdlib.results.quantities import Results
 
@@ -35,63 +35,70 @@ def artifacts_of(request: Request) -> dict[str, list[Path]]:
     }
 
 
-def results_of(artifacts: dict[str, list[Path]], quantities: dict[str, Any]) -> Results:
-    """All stages as one table, of which only the variables that are asked for are read."""
-    opened = {stage: {p: open_artifact(p) for p in paths} for stage, paths in artifacts.items()}
+def stored_stage(paths: list[Path]) -> Stage:
+    """A stage's blocks as one, of which only the variables that are asked for are read."""
+    blocks = {path: open_artifact(path) for path in paths}
 
-    def load(stage: str, name: str) -> xr.DataArray:
+    def load(name: str) -> Column:
         parts = []
-        for path, block in opened[stage].items():
+        for path, block in blocks.items():
             with reading(path):
-                parts.append(block[[name]].load())
-        return join_blocks(parts)[name]
+                wanted = [
+                    one for one in (name, MISSING + name, "replicate") if one in block.variables
+                ]
+                parts.append(block[wanted].load())
+        return columns_of(join_blocks(parts))[name]
 
-    @cache
-    def read(name: str) -> xr.DataArray:
-        stage, _, bare = name.rpartition(".")
-        firsts = {s: next(iter(stored.values())) for s, stored in opened.items()}
-        owners = [s for s, first in firsts.items() if bare in first.variables and stage in ("", s)]
-        if not owners:
-            known = {*quantities, *(each for first in firsts.values() for each in first.variables)}
-            raise InputError(f"no stage gives the variable '{name}': {choices(name, known)}")
-        values = [load(owner, bare) for owner in owners]
-        if bare not in values[-1].dims and not all(map(values[-1].broadcast_equals, values)):
-            raise InputError(
-                f"'{name}' is ambiguous: write {' or '.join(f'{s}.{name}' for s in owners)}"
-            )
-        return values[-1]
-
-    return Results(read, quantities)
+    every = list(blocks.values())
+    names = {
+        str(name)
+        for block in every
+        for name in block.data_vars
+        if not is_presence(block, str(name))
+    }
+    dims = {str(dim) for block in every for dim in block.sizes}
+    labels = {
+        dim: union_of(dim, [labels_along(one, dim) for one in every if dim in one.sizes])
+        for dim in dims
+    }
+    return Stage({name for name in names if not name.startswith(MISSING)}, labels, load)
 
 
 def run_checks(request: Request, results: Results) -> list[dict[str, Any]]:
-    verdicts = []
-    for check in request["checks"]:
-        try:
-            statistic = Call(check["statistic"], request["targets"])(lambda _: results)
-        except InputError as error:
-            raise InputError(f"check '{check['name']}': {error}") from None
-        band = {field: check[field] for field in ("name", "why", "low", "high")}
-        verdicts.append(band | asdict(judge(statistic, check["low"], check["high"])))
+    mistakes, verdicts = Mistakes(), []
+    for index, check in enumerate(request["checks"]):
+        with mistakes.under("checks", index):
+            statistic = Call(check["statistic"], request["targets"]).on(results)
+            band = {field: check[field] for field in ("name", "why", "low", "high")}
+            verdicts.append(band | asdict(judge(statistic, check["low"], check["high"])))
+    mistakes.raise_any()
     return verdicts
+
+
+def draw(request: Request, results: Results) -> Page:
+    panels = [
+        panel | {"layers": [Call(layer, request["targets"]).on for layer in panel["layers"]]}
+        for panel in request["figure"]["panels"]
+    ]
+    return render(request["figure"] | {"panels": panels}, results)
 
 
 def publish(request: Request, confirm: Callable[[], None]) -> None:
     """Draw and judge an experiment. `confirm` is called before anything is written."""
     name, artifacts = request["experiment"], artifacts_of(request)
-    results = results_of(artifacts, request["quantities"])
+    variables = Variables(
+        {s: stored_stage(paths) for s, paths in artifacts.items()}, request["estimators"]
+    )
+    results = Results(variables.read, request["quantities"], request["simulated"])
     checks = run_checks(request, results)
-    panels = [
-        panel | {"layers": [Call(layer, request["targets"]) for layer in panel["layers"]]}
-        for panel in request["figure"]["panels"]
-    ]
-    page = render(request["figure"] | {"panels": panels}, results)
-    png, pdf, table = figure_paths(name)
-    pictures = {png: page.picture("png"), pdf: page.picture("pdf")}
+    page = draw(request, results) if request["figure"] else None
+    pictures = {suffix: page.picture(suffix) for suffix in ("png", "pdf")} if page else {}
     confirm()
-    for path, picture in pictures.items():
-        write_bytes(path, picture)
-    write_csv(table, page.header, page.rows)
+    if page:
+        png, pdf, table = figure_paths(name)
+        write_bytes(png, pictures["png"])
+        write_bytes(pdf, pictures["pdf"])
+        write_csv(table, page.header, page.rows)
     kept = ("key", "seed", "replicates", "settings", "overrides", "text", "config")
     record = {field: request[field] for field in kept}
     sizes = {s: {p.as_posix(): p.stat().st_size for p in paths} for s, paths in artifacts.items()}

@@ -2,20 +2,40 @@
 
 import hashlib
 import json
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from fsdlib.components import PER_DRAW
-from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.arrays import real_array
+from fsdlib.core.cells import UNSOLVED, cell_text
 from fsdlib.errors import ArtifactError, FsdError, InputError
 from fsdlib.pipeline.config.calls import Call
-from fsdlib.pipeline.execute.stacking import Labels, stack, unstack
-from fsdlib.pipeline.store.artifacts import load_artifact
-from fsdlib.pipeline.store.layout import STAGES, Request, artifact_path, block_range
+from fsdlib.pipeline.execute.outputs import given_by
+from fsdlib.pipeline.store.columns import (
+    Column,
+    Columns,
+    as_dataset,
+    columns_of,
+    labels_along,
+    storable,
+)
+from fsdlib.pipeline.store.layout import STAGES, Request
+from fsdlib.pipeline.store.stacking import (
+    Labels,
+    Part,
+    Places,
+    axes_of,
+    plain_names,
+    stack,
+    unstack,
+)
 from fsdlib.problems.base import Draw, Problem
+
+Cell = dict[str, Any]
 
 
 def seed_of(master: int, cell: dict[str, Any], replicate: int) -> int:
@@ -35,25 +55,49 @@ def checksum(draw: Draw) -> float:
     return total
 
 
-class _Upstream(dict[str, xr.Dataset]):
-    """The earlier stages' artifacts for this block, each read when it is first needed."""
+def described(problem: Problem, n: int) -> Columns:
+    columns = {name: storable(name, one) for name, one in columns_of(problem.describe()).items()}
+    return columns | {"n": Column({}, np.asarray(n), "sample size")}
 
-    def __init__(self, request: Request, block: str) -> None:
-        self.paths = {
-            stage: artifact_path(request["experiment"], stage, key, block)
-            for stage, key in request["upstream"].items()
-        }
 
-    def __missing__(self, stage: str) -> xr.Dataset:
-        self[stage] = load_artifact(self.paths[stage])
-        return self[stage]
+def beside_theory(description: Columns) -> Columns:
+    """What the bounds keep of each problem, where they have more cells than the problem stage."""
+    return {f"{name}@problem": one for name, one in description.items() if not one.labels}
+
+
+def of_estimator(fit: Columns, prefix: str) -> Columns:
+    """One estimator's variables, under their own names."""
+    start = f"{prefix}_" if prefix else ""
+    return {name.removeprefix(start): one for name, one in fit.items() if name.startswith(start)}
+
+
+class _Upstream:
+    """The earlier stages for this block, each loaded when it is first needed."""
+
+    def __init__(self, load: Callable[[str], xr.Dataset], axes: Mapping[str, list[str]]) -> None:
+        self._load, self._axes = load, axes
+        self._tables: dict[str, tuple[Columns, Places]] = {}
+
+    def cell(self, stage: str, labels: Labels, only: str | None = None) -> Columns:
+        if stage not in self._axes:
+            return {}
+        axes = ["replicate", *self._axes[stage]]
+        if stage not in self._tables:
+            stored = self._load(stage)
+            self._tables[stage] = (
+                columns_of(stored),
+                Places({a: labels_along(stored, a) for a in axes}),
+            )
+        columns, places = self._tables[stage]
+        columns = {only: columns[only]} if only else columns
+        return plain_names(unstack(columns, {axis: labels[axis] for axis in axes}, places))
 
 
 class _Sample:
-    """Supplies components with what they ask for, for one problem and one replicate."""
+    """One replicate of one problem."""
 
     def __init__(
-        self, problem: Problem, cell: dict[str, Any], replicate: int, seed: int, upstream: _Upstream
+        self, problem: Problem, cell: Cell, replicate: int, seed: int, upstream: _Upstream
     ) -> None:
         self.problem, self.n, self.upstream = problem, cell["n"], upstream
         self.labels = {"replicate": replicate} | cell["labels"]
@@ -61,84 +105,141 @@ class _Sample:
 
     @cached_property
     def draw(self) -> Draw:
-        draw = self.problem.draw(self.n, np.random.default_rng(self.seed))
-        draw.X.flags.writeable = draw.y.flags.writeable = False  # the cells share it
-        if "problem" in self.upstream.paths:
-            stored = float(unstack(self.upstream["problem"][["checksum"]], self.labels)["checksum"])
-            if not abs(checksum(draw) - stored) <= 1e-7:
+        draw = _checked(self.problem.draw(self.n, np.random.default_rng(self.seed)), self.n)
+        for stored in self.upstream.cell("problem", self.labels, "checksum").values():
+            if not abs(checksum(draw) - stored.values) <= 1e-7:
                 raise ArtifactError(
-                    f"this draw differs from the one recorded in {self.upstream.paths['problem']}, "
-                    "perhaps because numpy changed: delete this experiment's data and run again"
+                    "this draw differs from the one recorded by the problem stage, perhaps because "
+                    "numpy changed, or draw uses other randomness than its rng: delete this "
+                    "experiment's data and run again"
                 )
         return draw
 
-    def supply(self, name: str, stage: str, labels: Labels) -> Any:
-        if name == "rng":
-            return np.random.default_rng([self.seed, STAGES.index(stage)])
-        if name in ("fit", "decomposition"):
-            return unstack(self.upstream[name], self.labels | dict(labels))
-        return getattr(self.draw if name in ("X", "y") else self, name)
+    def describe(self) -> Columns:
+        return {
+            "seed": Column(
+                {}, np.asarray(self.seed), "seed with which problem.sample gives this draw"
+            ),
+            "checksum": Column({}, np.asarray(checksum(self.draw)), "checksum of the draw"),
+        }
 
 
-def compute_stage(request: Request, problems: Request, block: str) -> xr.Dataset:
-    replicates, upstream = block_range(block), _Upstream(request, block)
-    results: list[tuple[Labels, xr.Dataset]] = []
+def _checked(draw: Draw, n: int) -> Draw:
+    if not isinstance(draw, Draw):
+        raise InputError(f"draw must return fsdlib.Draw(X, y), not a {type(draw).__name__}")
+    X, y = real_array("X", draw.X, ndim=2), real_array("y", draw.y, ndim=1)
+    if not len(X) == len(y) == n:
+        raise InputError(f"draw must give n = {n} rows, but X has {len(X)} and y has {len(y)}")
+    X.flags.writeable = y.flags.writeable = False  # the cells share it
+    return Draw(X, y, draw.noise, draw.compressed)
+
+
+class _Work:
+    """The components of one cell."""
+
+    def __init__(self, request: Request, cell: Cell, problem: Problem) -> None:
+        self.stage, self.labels, self.problem, self.n = (
+            request["stage"],
+            cell["labels"],
+            problem,
+            cell["n"],
+        )
+        self.calls = [Call(spec, request["targets"]) for spec in cell["components"]]
+        self.subspaces = {
+            call: call.subspace(problem, self.n) for call in self.calls if "subspace" in call.spec
+        }
+        self.names: dict[str, Call] = {}
+
+    def run(self, sample: _Sample | None) -> Part:
+        """Those that need a draw; or without a sample, those that do not."""
+        labels, columns = (sample.labels if sample else {}) | self.labels, {}
+        earlier: dict[str, Columns] = {}
+        for call in self.calls:
+            if call.component.per_draw != (sample is not None):
+                continue
+            try:
+                for name, column in self._given(call, sample, labels, earlier).items():
+                    if self.names.setdefault(name := call.renamed(name), call) is not call:
+                        raise InputError(
+                            f"an earlier component also gives '{name}': add a prefix to one"
+                        )
+                    columns[name] = column
+            except FsdError as error:
+                where = f", at {cell_text(labels)}" if labels else ""
+                raise FsdError(
+                    f"{self.stage} component {call.spec['use']}{where}: {error}"
+                ) from None
+        return labels, columns
+
+    def _given(
+        self, call: Call, sample: Any, labels: Labels, earlier: dict[str, Columns]
+    ) -> Columns:
+        def cell(stage: str) -> Columns:
+            if stage not in earlier:
+                earlier[stage] = sample.upstream.cell(stage, labels)
+            return of_estimator(earlier[stage], call.spec.get("of", ""))
+
+        def supply(name: str) -> Any:
+            if name == "rng":
+                return np.random.default_rng([sample.seed, STAGES.index(self.stage)])
+            if name in STAGES[1:]:
+                arrays = {each: column.as_array({}) for each, column in cell(name).items()}
+                whole = xr.merge([arrays], join="outer", compat="override")
+                return whole.assign_coords(
+                    {a: at for a, at in labels.items() if a not in whole.variables}
+                )
+            if name == "subspace":
+                return self.subspaces[call]
+            return getattr(
+                sample.draw if name in ("X", "y") else sample if name == "draw" else self, name
+            )
+
+        read = [stage for stage in STAGES[1:] if stage in call.component.supplied]
+        columns = given_by(call, supply, cell("fit") if call.component.estimate else {}, labels)
+        if read and any(
+            (one.reasons == UNSOLVED).any() for stage in read for one in cell(stage).values()
+        ):
+            unsolved = Column({}, np.asarray(False))
+            return {name: column.excused(unsolved, UNSOLVED) for name, column in columns.items()}
+        return columns
+
+
+def compute_stage(
+    requests: Mapping[str, Request],
+    stage: str,
+    replicates: range,
+    load: Callable[[str], xr.Dataset],
+) -> xr.Dataset:
+    """`requests` are those of this stage and the earlier ones, whose results `load` gives."""
+    request, problems = requests[stage], requests["problem"]
+    upstream = _Upstream(
+        load, {name: list(requests[name]["cells"][0]["labels"]) for name in request["upstream"]}
+    )
+    cells = [*request["cells"], *request["theory"]]
+    axes = {"replicate": np.array(replicates)} | axes_of([cell["labels"] for cell in cells])
+    children = defaultdict(list)
+    for cell in request["cells"]:
+        children[tuple(map(cell["labels"].get, problems["cells"][0]["labels"]))].append(cell)
+    parts: list[Part] = []
     for parent in problems["cells"]:
         problem = Call(parent["components"][0], problems["targets"])()
         samples = (_Sample(problem, parent, i, request["seed"], upstream) for i in replicates)
-        if request["stage"] == "problem":
-            size = {"n": variable(parent["n"], "sample size")}
-            results.append((parent["labels"], problem.describe().assign(size)))
-            results += [(sample.labels, _describe_draw(sample)) for sample in samples]
+        if stage == "problem":
+            parts.append((parent["labels"], described(problem, parent["n"])))
+            parts += [(sample.labels, sample.describe()) for sample in samples]
             continue
         work = [
-            (cell["labels"], Call(spec, request["targets"]))
-            for cell in request["cells"]
-            if parent["labels"].items() <= cell["labels"].items()
-            for spec in cell["components"]
+            _Work(request, cell, problem) for cell in children[tuple(parent["labels"].values())]
         ]
-        for index, sample in enumerate(samples):
-            written: set[tuple[Any, ...]] = set()
-            for labels, call in work:
-                per_draw = not call.needs.isdisjoint(PER_DRAW)
-                if per_draw or index == 0:
-                    part = _run(call, sample, labels, written)
-                    results.append((sample.labels | labels if per_draw else labels, part))
-    return stack(results, replicates)
-
-
-def _describe_draw(sample: _Sample) -> xr.Dataset:
-    return dataset(
-        {
-            "seed": variable(sample.seed, "seed with which problem.sample gives this draw"),
-            "checksum": variable(checksum(sample.draw), "checksum of the draw"),
-        }
-    )
-
-
-def _run(call: Call, sample: _Sample, labels: Labels, written: set[tuple[Any, ...]]) -> xr.Dataset:
-    stage, use = call.spec["kind"], call.spec["use"]
-    try:
-        part = _as_dataset(stage, call(lambda name: sample.supply(name, stage, labels)))
-        if prefix := call.spec.get("prefix"):
-            part = part.rename_vars({name: f"{prefix}_{name}" for name in part.data_vars})
-        for name in part.data_vars:
-            if (*labels.values(), name) in written:
-                raise InputError(f"an earlier component also gives '{name}': add a prefix to one")
-            written.add((*labels.values(), name))
-    except FsdError as error:
-        case = ", ".join(f"{axis} = {at}" for axis, at in (sample.labels | dict(labels)).items())
-        raise FsdError(f"{stage} component {use}, at {case}: {error}") from None
-    return part
-
-
-def _as_dataset(stage: str, result: Any) -> xr.Dataset:
-    """A fit may return a bare vector of coefficients, and any component a dict of numbers."""
-    if isinstance(result, xr.Dataset):
-        return result
-    if isinstance(result, dict):
-        return xr.Dataset(result)
-    if stage == "fit" and isinstance(result, np.ndarray) and result.ndim == 1:
-        coef = variable(result, "fitted coefficient", "coordinate")
-        return dataset({"coef": coef}, coordinate=np.arange(1, len(result) + 1))
-    raise InputError(f"it must return an xarray Dataset or a dict, not {result!r:.60}")
+        parts += [one.run(None) for one in work]
+        parts += [one.run(sample) for sample in samples for one in work]
+        if request["theory"]:
+            parts.append((parent["labels"], beside_theory(described(problem, parent["n"]))))
+    for cell in request["theory"]:
+        problem = Call(cell["problem"], request["targets"])()
+        own = {axis: cell["labels"][axis] for axis in problems["cells"][0]["labels"]}
+        parts += [
+            _Work(request, cell, problem).run(None),
+            (own, beside_theory(described(problem, cell["n"]))),
+        ]
+    return as_dataset(stack(parts, axes, stage), axes)

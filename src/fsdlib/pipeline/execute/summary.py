@@ -20,5 +20,5 @@ def summarise(request: dict[str, Any]) -> None:
             for check in record["checks"]
         ],
     )
-    write_text(GALLERY, gallery_page(records))
+    write_text(GALLERY, gallery_page(records, request["broken"]))
     write_text(GALLERY_RECORD, json.dumps({"key": request["key"]}))

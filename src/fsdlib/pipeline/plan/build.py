@@ -1,53 +1,34 @@
-"""From validated config to the requests that jobs carry out, each under its key."""
+"""From an experiment's file to the requests that its jobs carry out, each under its key."""
 
 import importlib
 import inspect
 import json
+import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fsdlib.components import Count
-from fsdlib.errors import InputError, choices
-from fsdlib.pipeline.config.arguments import Resolver, checked
-from fsdlib.pipeline.config.calls import Call, Spec, parameters
-from fsdlib.pipeline.config.models import (
-    NAME,
-    Experiment,
-    KeyProblem,
-    Settings,
-    in_file,
-    read_yaml,
-    retyped,
-    under,
-    validated,
-)
-from fsdlib.pipeline.config.sweep import Cell, cells_of, changed, read_sweep
+from fsdlib.errors import InputError
+from fsdlib.pipeline.config.changes import changed
+from fsdlib.pipeline.config.loading import read_yaml, retyped
+from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, foreign_code, in_file, under
+from fsdlib.pipeline.config.models import MAX_REPLICATES, NAME, Changes, Experiment, Settings
+from fsdlib.pipeline.config.sweep import Sweep, pinned
+from fsdlib.pipeline.config.validation import validated
 from fsdlib.pipeline.plan import resources
 from fsdlib.pipeline.plan.keys import code_digest, digest, imported_sources, locate, parsed
-from fsdlib.pipeline.store.layout import PACKAGE, STAGES, Request
-from fsdlib.problems.base import Problem
-from fsdlib.results.quantities import Quantity
+from fsdlib.pipeline.plan.outline import Outline
+from fsdlib.pipeline.plan.publication import PublicationPlanner
+from fsdlib.pipeline.plan.stages import StagePlanner
+from fsdlib.pipeline.store.layout import CHECKS, PACKAGE, STAGES, Request
 
 # The modules that decide what a job writes, beside its components.
 STAGE_RUNNER, FIGURE_RUNNER = "fsdlib.pipeline.execute.stage", "fsdlib.pipeline.execute.publish"
-
-
-def experiment_files(
-    settings: Settings, own: dict[str, Path], built_in: dict[str, Path]
-) -> dict[str, Path]:
-    """The experiments to run. This folder's own come first; the built-in ones can be named too."""
-    known, names = built_in | own, settings.experiments
-    if names is None:
-        names = list(own or built_in)
-    elif isinstance(names, str):
-        names = [name.strip() for name in names.split(",")]
-    for key, listed in (("experiments", names), ("overrides", settings.overrides)):
-        for name in listed:
-            if name not in known:
-                raise KeyProblem(key, f"there is no experiment '{name}': {choices(name, known)}")
-    return {name: known[name] for name in names}
+MAX_BLOCKS = 10_000
+# Without these, the cells of the stages cannot be listed.
+STRUCTURE = {*STAGES, "sweep", "theory"}
 
 
 def plan_experiment(name: str, path: Path, settings: Settings) -> dict[str, Request]:
@@ -56,187 +37,153 @@ def plan_experiment(name: str, path: Path, settings: Settings) -> dict[str, Requ
     with in_file(f"{path} (with its overrides)" if overrides else path):
         if not re.fullmatch(NAME, name):
             raise InputError("the name may have only letters, digits, _ and -, and at most 64")
-        content = retyped(read_yaml(path))
-        written = validated(Experiment, content)
-        with under("sizes", settings.size):
-            content = changed(content, written.sizes.get(settings.size, {}))  # type: ignore[arg-type]
-        content = changed(content, overrides)
-        content.pop("sizes", None)
-        experiment = validated(Experiment, content)
-        requests = _StagePlanner(name, experiment, settings.seed).requests()
-        content["replicates"] = settings.replicates or (
-            experiment.replicates * settings.replicate_factor
-        )
-        figure = _figure_request(name, experiment, content, settings.seed, requests)
-        figure["settings"] = settings.model_dump(
-            include={"seed", "size", "replicates", "replicate_factor"}, exclude_defaults=True
-        )
-        return requests | {"figure": figure | {"overrides": overrides}}
+        if name.casefold() == CHECKS.stem:
+            raise InputError(f"{CHECKS} is the table of all checks, so give the file another name")
+        return _requests(name, retyped(read_yaml(path)), settings, overrides)
 
 
-class _StagePlanner:
-    def __init__(self, name: str, experiment: Experiment, seed: int) -> None:
-        self.name, self.experiment, self.seed = name, experiment, seed
-        self.base = experiment.model_dump(include=set(STAGES))
-        self.sweep = read_sweep(experiment.sweep)
-        self.populations: dict[str, Problem] = {}
+def _requests(
+    name: str, written: dict[str, Any], settings: Settings, overrides: Changes
+) -> dict[str, Request]:
+    mistakes = Mistakes()
+    content, sound = _configured(written, settings.size, overrides, mistakes)
+    experiment, planner = validated(Experiment, {"claim": "", "problem": {}} | sound), None
+    if not any(key.partition(".")[0] in STRUCTURE for key, _ in mistakes.found):
+        with mistakes.under():
+            late = {path: v for path, v in overrides.items() if path.partition(".")[0] in STAGES}
+            sweep = Sweep(experiment.sweep, experiment.model_dump(include=set(STAGES)), late)
+            (attempt := StagePlanner(sweep, experiment.theory, mistakes)).plan()
+            planner = attempt
+    outline = planner.outline if planner else Outline()
+    outline.incomplete |= planner is None
+    simulated = planner.simulated() if planner and not outline.incomplete else {}
+    publication = PublicationPlanner(outline, simulated, mistakes)
+    publication.quantities(experiment.quantities)
+    listed = content["checks"] if isinstance(content.get("checks"), list) else []
+    checks = publication.checks(listed, resized=settings.size != "default")
+    figure = publication.figure(content.get("figure"), json.dumps(written | {"figure": None}))
 
-    def requests(self) -> dict[str, Request]:
-        requests: dict[str, Request] = {}
-        for index, stage in enumerate(STAGES):
-            resolver, cells = Resolver(), []
-            for cell in cells_of(self.sweep, index):
-                try:
-                    cells.append(self._cell(stage, cell, resolver, requests))
-                except KeyProblem as problem:
-                    case = ", ".join(f"{axis} = {label}" for axis, label in cell.labels.items())
-                    note = f" (in the sweep at {case})" if case else ""
-                    raise KeyProblem(problem.key, problem.cause + note) from None
-            if any(cell["components"] for cell in cells):
-                requests[stage] = self._request(stage, cells, resolver, requests)
-        return requests
-
-    def _cell(
-        self, stage: str, cell: Cell, resolver: Resolver, upstream: dict[str, Request]
-    ) -> dict[str, Any]:
-        mine = STAGES[: STAGES.index(stage) + 1]
-        changes = {path: v for path, v in cell.changes.items() if path.partition(".")[0] in mine}
-        config = changed(self.base, changes)
-        if stage == "problem":
-            with under(stage):
-                return {"labels": cell.labels, **self._problem(config[stage], resolver)}
-        parent = next(
-            one
-            for one in upstream["problem"]["cells"]
-            if one["labels"].items() <= cell.labels.items()
-        )
-        problem = self.populations[digest(parent["components"])]
-        earlier: dict[str, Any] = {}
-        for name in mine[:-1]:
-            for given in _as_list(config[name]):
-                earlier |= given if isinstance(given, dict) else {}
-        specs = []
-        for index, given in enumerate(_as_list(config[stage])):
-            with under(stage, *([index] if isinstance(config[stage], list) else [])):
-                spec = _stage_component(stage, given, resolver, earlier)
-                _precheck(Call(spec, resolver.targets), problem, parent["n"], upstream)
-                specs.append(spec)
-        size = {"n": parent["n"], "width": parent["width"]}
-        return {"labels": cell.labels, "components": specs, **size}
-
-    def _problem(self, given: dict[str, Any], resolver: Resolver) -> dict[str, Any]:
-        given = dict(given)
-        n = given.pop("n", None)
-        specs = [resolver.resolve("problem", given)]
-        with under("n"):
-            if n is None:
-                raise InputError("this key is required")
-            n = checked(Count, n)
-        if digest(specs) not in self.populations:
-            self.populations[digest(specs)] = Call(specs[0], resolver.targets)()
-        problem = self.populations[digest(specs)]
-        if not isinstance(problem, Problem):
-            raise KeyProblem("use", f"it must return a Problem, not a {type(problem).__name__}")
-        with under("n"):
-            return {"components": specs, "n": problem.check_size(n), "width": problem.width(n)}
-
-    def _request(
-        self, stage: str, cells: list[Any], resolver: Resolver, upstream: dict[str, Request]
-    ) -> Request:
-        sources = _sources([STAGE_RUNNER, *resolver.targets.values()])
-        keys = {name: request["key"] for name, request in upstream.items()}
-        axes = list(cells[0]["labels"])
-        identity = [stage, self.seed, axes, cells, resolver.files, keys]
-        return {
-            "key": digest([identity, _code(sources)]),
-            "experiment": self.name,
-            "stage": stage,
-            "seed": self.seed,
-            "cells": cells,
-            "targets": resolver.targets,
-            "files": resolver.files,
-            "sources": sources,
-            "upstream": keys,
-            "cost": resources.cost(stage, cells, upstream),
-        }
-
-
-def _as_list(components: Any) -> list[Any]:
-    return components if isinstance(components, list) else [components]
-
-
-def _stage_component(stage: str, given: Any, resolver: Resolver, earlier: dict[str, Any]) -> Spec:
-    if not isinstance(given, dict) or "prefix" not in given:
-        return resolver.resolve(stage, given, earlier)
-    if not str(given["prefix"]).isidentifier():
-        raise KeyProblem("prefix", f"must be a plain name, got {given['prefix']!r}")
-    rest = {name: value for name, value in given.items() if name != "prefix"}
-    return resolver.resolve(stage, rest, earlier) | {"prefix": given["prefix"]}
-
-
-def _precheck(call: Call, problem: Problem, n: int, upstream: dict[str, Request]) -> None:
-    for stage in call.needs & set(STAGES) - upstream.keys():
-        raise InputError(f"{call.spec['use']} needs a {stage} stage, and there is none")
-    if precheck := getattr(call.function, "precheck", None):
-        defaults = {name: p.default for name, p in parameters(call.function).items()}
-        known = defaults | call.arguments | {"problem": problem, "n": n}
-        precheck(**{name: known[name] for name in parameters(precheck)})
-
-
-def _figure_request(
-    name: str,
-    experiment: Experiment,
-    content: dict[str, Any],
-    seed: int,
-    stages: dict[str, Request],
-) -> Request:
-    resolver = Resolver()
-    for label, quantity in experiment.quantities.items():
-        with under("quantities", label):
-            checked(Quantity, quantity)
-    checks = []
-    for index, check in enumerate(experiment.checks):
-        with under("checks", index):
-            if not check.low <= check.high or check.model_fields_set.isdisjoint({"low", "high"}):
-                raise InputError("a check needs a band: low, high, or both in that order")
-            statistic = resolver.resolve("check", {"use": check.use, **(check.model_extra or {})})
-            band = check.model_dump(include={"name", "why", "low", "high"})
-            checks.append(band | {"statistic": statistic})
-    figure = experiment.figure.model_dump()
-    for index, panel in enumerate(figure["panels"]):
-        for place, layer in enumerate(panel["layers"]):
-            with under("figure", "panels", index, "layers", place):
-                panel["layers"][place] = resolver.resolve("layer", layer)
-    sources = _sources([FIGURE_RUNNER, *resolver.targets.values()])
-    keys = {stage: request["key"] for stage, request in stages.items()}
+    replicates = experiment.replicates * settings.replicate_factor
+    content["replicates"] = replicates = (
+        replicates if "replicates" in overrides else settings.replicates or replicates
+    )
     block = experiment.block or experiment.replicates
+    with mistakes.under("replicates"):
+        if replicates > MAX_REPLICATES or math.ceil(replicates / block) > MAX_BLOCKS:
+            raise InputError(
+                f"{replicates:,} in blocks of {block:,} pass the limit of {MAX_REPLICATES:,} "
+                f"replicates in {MAX_BLOCKS:,} blocks: lower it, or raise block"
+            )
+    mistakes.raise_any()
+    assert planner
+
+    requests: dict[str, Request] = {}
+    for stage in filter(planner.has, STAGES):
+        requests[stage] = _stage_request(name, stage, planner, settings.seed, requests)
+    resolver, keys = publication.resolver, {stage: one["key"] for stage, one in requests.items()}
+    sources = _sources([FIGURE_RUNNER, *resolver.targets.values()])
     shown = {key: value for key, value in content.items() if key != "block"}
-    return {
+    requests["figure"] = {
         "key": digest([name, json.dumps(shown), resolver.files, keys, _code(sources)]),
         "experiment": name,
         "stage": "figure",
-        "seed": seed,
-        "replicates": content["replicates"],
+        "seed": settings.seed,
+        "replicates": replicates,
         "block": block,
         "text": experiment.model_dump(include={"title", "chapter", "source", "claim", "seen"}),
         "config": shown,
         "quantities": experiment.quantities,
+        "estimators": outline.estimators,
+        "simulated": simulated,
         "checks": checks,
         "figure": figure,
+        "drawn": figure is not None,
         "targets": resolver.targets,
         "files": resolver.files,
         "sources": sources,
         "upstream": keys,
         "cost": resources.FIGURE_COST,
+        "settings": settings.model_dump(
+            include={"seed", "size", "replicates", "replicate_factor"}, exclude_defaults=True
+        ),
+        "overrides": overrides,
+    }
+    return requests
+
+
+def _configured(
+    written: dict[str, Any], size: str, overrides: Changes, mistakes: Mistakes
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The file at this size and with its overrides, and those of its keys that are sound.
+
+    Checks and panels are left to be validated one by one.
+    """
+    sizes = _sound(written, mistakes).get("sizes", {})
+    content = {key: value for key, value in written.items() if key != "sizes"}
+    for key, changes in ((f"sizes.{size}", sizes.get(size, {})), ("", overrides)):
+        for path, value in changes.items():
+            with mistakes.under(key):
+                if path.partition(".")[0] == "sizes":
+                    raise Mistake(path, "a size is applied already: change the key itself")
+                # An override may be meant for a component that only a case of the sweep names.
+                by_case = (
+                    not key
+                    and "." in path
+                    and path.partition(".")[0] in STAGES
+                    and "sweep" in content
+                )
+                with suppress(Mistake) if by_case else under():
+                    content = changed(content, {path: value})
+                if isinstance(sweep := _sound(content, Mistakes()).get("sweep"), dict):
+                    content["sweep"] = pinned(sweep, {path: value})
+    return content, _sound(content, mistakes)
+
+
+def _sound(content: dict[str, Any], mistakes: Mistakes) -> dict[str, Any]:
+    apart = {"figure", *(["checks"] if isinstance(content.get("checks"), list) else [])}
+    sound = {key: value for key, value in content.items() if key not in apart}
+    with mistakes.under():
+        try:
+            validated(Experiment, sound)
+        except Mistake as mistake:
+            faulty = {key.partition(".")[0] for key, _ in mistake.found}
+            sound = {key: value for key, value in sound.items() if str(key) not in faulty}
+            raise
+    return sound
+
+
+def _stage_request(
+    name: str, stage: str, planner: StagePlanner, seed: int, upstream: dict[str, Request]
+) -> Request:
+    resolver, cells = planner.resolvers[stage], planner.cells[stage]
+    theory = planner.finer if stage == STAGES[-1] else []
+    sources = _sources([STAGE_RUNNER, *resolver.targets.values()])
+    keys = {name: request["key"] for name, request in upstream.items()}
+    identity = [stage, seed, list(cells[0]["labels"]), cells, theory, resolver.files, keys]
+    return {
+        "key": digest([identity, _code(sources)]),
+        "experiment": name,
+        "stage": stage,
+        "seed": seed,
+        "cells": cells,
+        "theory": theory,
+        "targets": resolver.targets,
+        "files": resolver.files,
+        "sources": sources,
+        "upstream": keys,
+        "cost": resources.cost(stage, cells, upstream),
     }
 
 
-def gallery_request(figure_keys: dict[str, str], template_digest: str | None) -> Request:
+def gallery_request(
+    figure_keys: dict[str, str], broken: dict[str, str], template_digest: str | None
+) -> Request:
     sources = _sources(["fsdlib.pipeline.execute.summary"])
     return {
-        "key": digest([list(figure_keys.items()), template_digest, _code(sources)]),
+        "key": digest([list(figure_keys.items()), broken, template_digest, _code(sources)]),
         "stage": "gallery",
         "figures": figure_keys,
+        "broken": broken,
         "files": {},
         "sources": sources,
     }
@@ -247,10 +194,11 @@ def _sources(targets: Iterable[str]) -> dict[str, dict[str, str]]:
     for name in {target.partition(":")[0] for target in targets}:
         own = locate(name, PACKAGE.parent) if name.startswith("fsdlib.") else None
         modules[name] = own or Path(inspect.getfile(importlib.import_module(name)))
-    return {
-        name: {"path": str(path), "bytes": parsed(path)[1], "code": code_digest(path)}
-        for name, path in imported_sources(modules).items()
-    }
+    with foreign_code():  # a module that is imported only inside a function may not even parse
+        return {
+            name: {"path": str(path), "bytes": parsed(path)[1], "code": code_digest(path)}
+            for name, path in imported_sources(modules).items()
+        }
 
 
 def _code(sources: dict[str, dict[str, str]]) -> dict[str, str]:

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from fsdlib.errors import ArtifactError, ConfigError, choices
 from fsdlib.pipeline.plan import resources
@@ -28,6 +28,8 @@ class Run:
     ) -> None:
         plan, self.ancient, self.is_main = load_plan(settings, origin), ancient, is_main
         self.experiments: dict[str, Any] = plan["experiments"]
+        self.broken: dict[str, str] = plan["broken"]
+        self.mistakes = str(layout.MISTAKES)
         self.gallery_key: str = plan["gallery"]
         self.memory_limit_mb: float | None = plan["max_memory_mb"]
         self._blocks = {
@@ -41,6 +43,8 @@ class Run:
 
     def artifacts(self, experiment: str, stage: str) -> list[str]:
         """The current files of a stage, one for each block of replicates."""
+        if experiment in self.broken:
+            return [self.mistakes]
         if experiment not in self.experiments:
             raise ConfigError(
                 f"no experiment '{experiment}': {choices(experiment, self.experiments)}"
@@ -50,16 +54,32 @@ class Run:
         return [self._artifact(experiment, stage, block) for block in self._blocks[experiment]]
 
     def targets(self) -> list[str]:
+        """All that a run is to make. Mistakes come last, so that they block nothing else."""
+        return self.results() + [self.mistakes] * bool(self.broken)
+
+    def results(self) -> list[str]:
         """Everything a full run leaves, so that any file that was deleted is made again."""
         paths: list[Any] = [layout.GALLERY, layout.CHECKS]
         for name in self.experiments:
-            paths += layout.figure_paths(name)
+            paths += self._published(name)
             paths += [path for stage in self._stages(name) for path in self.artifacts(name, stage)]
         return list(map(str, paths))
 
-    def pattern(self) -> str:
-        """A regular expression for the names of the experiments."""
-        return "|".join(map(re.escape, self.experiments)) or "(?!)"
+    def pattern(self, drawn: bool | None = None) -> str:
+        """A regular expression for the experiments' names: all, or those with a figure or none."""
+        names = [
+            name for name, at in self.experiments.items() if drawn in (None, at["figure"]["drawn"])
+        ]
+        return "|".join(map(re.escape, [*names, *self.broken] if drawn else names)) or "(?!)"
+
+    def refuse(self, *names: str) -> NoReturn:
+        """End the run with these experiments' mistakes, and no traceback."""
+        lines = [line for name in names for line in self.broken[name].splitlines()]
+        sys.exit("\n".join(f"error: {line}" for line in lines))
+
+    def _published(self, name: str) -> list[Path]:
+        drawn = self.experiments[name]["figure"]["drawn"]
+        return [layout.record_path(name), *(layout.figure_paths(name) if drawn else ())]
 
     def key(self, stage: str) -> Callable[[Any], str]:
         return lambda wildcards: self.experiments[wildcards.experiment][stage]["key"]
@@ -77,9 +97,10 @@ class Run:
         return inputs
 
     def figure_inputs(self, wildcards: Any) -> list[str]:
-        name = wildcards.experiment
+        if (name := wildcards.experiment) in self.broken:
+            self.refuse(name)
         stored = [path for stage in self._stages(name) for path in self.artifacts(name, stage)]
-        outputs = [layout.record_path(name), *layout.figure_paths(name)]
+        outputs = self._published(name)
         return self._publishing(stored, name, self.experiments[name]["figure"]["key"], outputs)
 
     def gallery_inputs(self, wildcards: Any) -> list[str]:

@@ -13,8 +13,10 @@ import xarray as xr
 import fsdlib
 from fsdlib.core.files import replacing
 from fsdlib.errors import ArtifactError
+from fsdlib.pipeline.store.columns import as_dataset, columns_of, labels_along
 from fsdlib.pipeline.store.layout import FORMAT
 from fsdlib.pipeline.store.records import check_format
+from fsdlib.pipeline.store.stacking import Part, Places, at_labels, stack
 
 
 def write_artifact(dataset: xr.Dataset, path: Path, config: Any) -> None:
@@ -60,9 +62,36 @@ def load_artifact(path: Path) -> xr.Dataset:
 
 
 def join_blocks(blocks: list[xr.Dataset]) -> xr.Dataset:
-    """Blocks of replicates as one dataset. What does not depend on the draw is kept once."""
-    if len(blocks) == 1 or "replicate" not in blocks[0].dims:
-        return blocks[0]
-    return xr.concat(
-        blocks, "replicate", data_vars="minimal", coords="minimal", compat="override", join="outer"
-    )
+    """Blocks of replicates as the dataset that one block would have been."""
+    first = blocks[0]
+    if len(blocks) == 1:
+        return first
+    shapes = [{name: one.dims for name, one in block.variables.items()} for block in blocks]
+    shared = [dim for dim in first.indexes if dim != "replicate"]
+    if all(shape == shapes[0] for shape in shapes) and all(
+        block.indexes[dim].equals(first.indexes[dim]) for block in blocks for dim in shared
+    ):
+        return xr.concat(
+            blocks,
+            "replicate",
+            data_vars="minimal",
+            coords="minimal",
+            compat="override",
+            join="override",
+        )
+    every = {"replicate": np.concatenate([block.replicate for block in blocks])}
+    swept = [
+        cells[0]["labels"]
+        for cells in json.loads(first.attrs["config"]).values()
+        if isinstance(cells, list)
+    ]
+    axes = {
+        axis: labels_along(first, axis) for some in swept for axis in some if axis in first.dims
+    }
+    parts: list[Part] = []
+    for block in blocks:
+        columns, places = columns_of(block), Places({"replicate": block.replicate.values})
+        drawn = {name: one for name, one in columns.items() if "replicate" in one.labels}
+        parts += [({}, {name: columns[name] for name in columns if name not in drawn})]
+        parts += [({"replicate": i}, at_labels(drawn, {"replicate": i}, places)) for _, i in places]
+    return as_dataset(stack(parts, every, ""), every | axes).assign_attrs(first.attrs)

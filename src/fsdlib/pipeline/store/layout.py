@@ -22,6 +22,8 @@ EXPERIMENTS = Path("config/experiments")
 SCRATCH = Path(".snakemake/fsdlib")
 GALLERY = FIGURES / "index.html"
 CHECKS = FIGURES / "checks.csv"
+# Never written: asking for it reports the experiments that have mistakes.
+MISTAKES = SCRATCH / "mistakes"
 GALLERY_RECORD = DATA / "gallery.json"
 
 

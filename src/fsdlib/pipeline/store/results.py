@@ -7,6 +7,7 @@ import xarray as xr
 
 from fsdlib.errors import InputError, choices
 from fsdlib.pipeline.store.artifacts import join_blocks, load_artifact
+from fsdlib.pipeline.store.columns import MISSING
 from fsdlib.pipeline.store.records import read_record
 
 
@@ -20,4 +21,5 @@ def open_results(
     artifacts = read_record(experiment, Path(folder))["artifacts"]
     if stage not in artifacts:
         raise InputError(f"stage: {experiment} has no stage '{stage}'; {choices(stage, artifacts)}")
-    return join_blocks([load_artifact(Path(folder, path)) for path in artifacts[stage]])
+    whole = join_blocks([load_artifact(Path(folder, path)) for path in artifacts[stage]])
+    return whole.drop_vars([name for name in map(str, whole.data_vars) if name.startswith(MISSING)])

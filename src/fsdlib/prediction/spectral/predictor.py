@@ -15,6 +15,7 @@ from fsdlib.prediction.spectral.equivalent import Equivalent, Top, top_eigenvalu
 from fsdlib.prediction.spectral.resolvents import Nodes, ridge_terms
 from fsdlib.problems.modes import Modes
 
+MAX_N = 10**15
 ORDERS = (8, 12, 18, 27)
 SLOPES = (1.0, 0.25, 0.06)
 TOLERANCE = 1e-6
@@ -37,6 +38,8 @@ class Predictor:
     def __init__(
         self, modes: Modes, n: int, cuts: Array = NO_CUTS, finite_size: bool = False
     ) -> None:
+        if n > MAX_N:
+            raise InputError(f"n must be at most {MAX_N:.0e}, got {n:.3g}")
         self.modes, self.finite_size, self.unit = modes, finite_size, modes.variance[0]
         self.model = Equivalent.of(modes, n, cuts)
         self.noise = modes.noise_std**2 + modes.residual

@@ -27,6 +27,7 @@ class ClassificationProblem(Problem):
     leading coordinates of Lambda^-1 mu.
     """
 
+    described_as = "a Gaussian mixture or logistic"
     margin_law: ClassVar[type[Margin]]
 
     def __init__(self, spectrum: SpectrumLike, signal: SignalLike, bartlett: bool = False) -> None:
@@ -54,6 +55,13 @@ class ClassificationProblem(Problem):
 
     def width(self, n: int) -> int:
         return self.features.width(n)
+
+    def is_compressed(self, n: int) -> bool:
+        return self.features.is_compressed(n)
+
+    @property
+    def linear_model(self) -> LinearProblem:
+        return self.features
 
     def second_moments(self, a: Array, b: Array) -> Array:
         """a' Sigma b, for vectors given by their leading coordinates along the last axis."""
@@ -132,10 +140,3 @@ def along(vectors: Array, direction: Array) -> Array:
     """Inner products of vectors that are 0 past their last listed coordinate."""
     shared = min(vectors.shape[-1], len(direction))
     return vectors[..., :shared] @ direction[:shared]
-
-
-def require_classification(problem: Problem) -> None:
-    if not isinstance(problem, ClassificationProblem):
-        raise InputError(
-            f"problem must be a Gaussian mixture or logistic, not a {type(problem).__name__}"
-        )

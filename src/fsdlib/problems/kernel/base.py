@@ -53,6 +53,8 @@ class DegreeEnergies:
 class KernelProblem(Problem):
     """y = f*(X) + noise. A degree of eigenvalue 0 is outside the RKHS; the target may use it."""
 
+    described_as = "a kernel problem"
+
     def __init__(
         self,
         eigenvalues: Array,
@@ -131,15 +133,11 @@ class KernelProblem(Problem):
             self.noise_std,
             residual=float(energy[self.eigenvalues == 0].sum()),
             truncated_trace=self.truncated_trace,
+            design=None,
         )
 
     def describe(self) -> xr.Dataset:
         return self.modes.describe()
-
-
-def check_kernel_problem(problem: Problem) -> None:
-    if not isinstance(problem, KernelProblem):
-        raise InputError(f"problem must be a kernel problem, not a {type(problem).__name__}")
 
 
 def penalty_grid(lam: ArrayLike) -> Array:

@@ -1,0 +1,96 @@
+"""The variables that a function gives: said once, for its result, the planner and the manual."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from fsdlib.core.labelled import coordinate, variable
+
+# Stands for the dimensions along which a fit holds several vectors of coefficients.
+OF_FIT = "..."
+
+
+@dataclass(frozen=True)
+class Output:
+    """One variable. `dims` is None if they are not known."""
+
+    dims: tuple[str, ...] | None
+    meaning: str
+    only_with: str = ""
+    where: str = ""
+    labels: Mapping[str, list[Any]] | None = None
+
+
+class Gives(dict[str, Output]):
+    """Variables along the same dimensions, with their meanings. Join several with `|`.
+
+    `Gives("t", rate="the rate")` is one variable along t. A dimension that is named after an
+    argument has that argument's values as labels, and "filter?" exists only if they are a list.
+    "..." stands for the fit's own dimensions.
+    """
+
+    def __init__(self, along: str = "", /, **meanings: str) -> None:
+        dims = tuple(along.split())
+        super().__init__({name: Output(dims, meaning) for name, meaning in meanings.items()})
+
+    def __or__(self, other: Mapping[str, Output]) -> "Gives":  # type: ignore[override]
+        joined = Gives()
+        joined.update({**self, **other})
+        return joined
+
+    def _with(self, **fields: Any) -> "Gives":
+        return Gives() | {name: replace(output, **fields) for name, output in self.items()}
+
+    def only_with(self, argument: str) -> "Gives":
+        """These variables, which are given only if that argument is not None."""
+        return self._with(only_with=argument)
+
+    def where(self, flag: str) -> "Gives":
+        """These variables, which may have no value where that flag fails. Checks skip those."""
+        return self._with(where=flag)
+
+    def along(self, dims: str) -> "Gives":
+        """These variables, with these dimensions in place of their own; "*" stands for those."""
+
+        def moved(output: Output) -> Output:
+            return replace(
+                output, dims=tuple(dims.replace("*", " ".join(output.dims or ())).split())
+            )
+
+        return Gives() | {name: moved(output) for name, output in self.items()}
+
+    def labelled(self, **labels: list[Any]) -> "Gives":
+        """These variables, along dimensions whose labels never change."""
+        return self._with(labels=labels)
+
+    def pick(self, *names: str) -> "Gives":
+        return Gives() | {name: self[name] for name in names}
+
+    def dataset(
+        self, axes: Mapping[str, Any] | xr.DataArray | None = None, /, **values: Any
+    ) -> xr.Dataset:
+        """The values, labelled. `axes` holds each dimension's labels, or is the fit itself.
+
+        A dimension whose label is one number or None has length 1 in `values`, and is left out.
+        """
+        of_fit: tuple[Any, ...] = ()
+        axes = {} if axes is None else axes
+        if isinstance(axes, xr.DataArray):
+            of_fit, sizes = axes.dims[:-1], dict(axes.sizes)
+            coords = {dim: axes[dim].variable for dim in of_fit if dim in axes.coords}
+        else:
+            sizes = {dim: len(at) for dim, at in axes.items() if np.ndim(at)}
+            coords = {dim: coordinate(dim, at) for dim, at in axes.items() if at is not None}
+        variables = {}
+        for name, value in values.items():
+            written = self[name].dims or ()
+            dims = [d for dim in written for d in (of_fit if dim == OF_FIT else [dim.rstrip("?")])]
+            shape, array = tuple(sizes.get(dim, 1) for dim in dims), np.asarray(value)
+            array = array if array.shape == shape else np.broadcast_to(array, shape).copy()
+            kept = [dim for dim in dims if dim in sizes]
+            array = array.reshape([sizes[dim] for dim in kept])
+            variables[name] = variable(array, self[name].meaning, kept)
+        return xr.Dataset(variables, coords)

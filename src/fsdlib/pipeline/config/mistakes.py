@@ -1,0 +1,86 @@
+"""Mistakes in a config file: each under its key, and all of a file's at once."""
+
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from fsdlib.errors import ConfigError, FsdError, InputError
+
+MOST_SHOWN = 30
+
+
+class Mistake(InputError):
+    """One or more causes, by dotted key. `under` lengthens the keys on the way up."""
+
+    def __init__(
+        self, key: str = "", cause: str = "", more: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        self.found = [(key, cause)] * bool(cause) + list(more)
+        super().__init__("\n".join(self.lines()))
+
+    def lines(self) -> list[str]:
+        return [f"{key}: {cause}" if key else cause for key, cause in self.found]
+
+
+@contextmanager
+def under(*key: object, note: str = "") -> Iterator[None]:
+    """Place any error that was raised on purpose below this key."""
+    try:
+        yield
+    except FsdError as error:
+        found = error.found if isinstance(error, Mistake) else [("", str(error))]
+        placed = [(".".join(filter(None, [*map(str, key), at])), why + note) for at, why in found]
+        raise Mistake(more=placed) from None
+
+
+@contextmanager
+def foreign_code() -> Iterator[None]:
+    """Whatever a user's code raises while planning is a mistake of the file that names it."""
+    try:
+        yield
+    except FsdError:
+        raise
+    except SyntaxError as error:
+        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [one for one in frames if not any(x in one.filename for x in _NOT_THEIRS)]
+        place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
+        raise InputError(f"{type(error).__name__}: {error}{place}") from None
+
+
+_NOT_THEIRS = ("site-packages", "/fsdlib/", "/lib/python", "<")
+
+
+class Mistakes:
+    """Gathers mistakes, so that one does not hide the next."""
+
+    def __init__(self) -> None:
+        self.found: dict[tuple[str, str], str] = {}
+        self.count = 0
+
+    @contextmanager
+    def under(self, *key: object, note: str = "") -> Iterator[None]:
+        """Note a mistake and go on. Of the cells of a sweep that share it, the first is kept."""
+        try:
+            with under(*key):
+                yield
+        except Mistake as mistake:
+            self.count += 1
+            for at, cause in mistake.found:
+                self.found.setdefault((at, "".join(filter(str.isalpha, cause))), cause + note)
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise Mistake(more=[(key, cause) for (key, _), cause in self.found.items()])
+
+
+@contextmanager
+def in_file(name: object) -> Iterator[None]:
+    try:
+        with under():
+            yield
+    except Mistake as mistake:
+        lines = [f"{name}: {line}" for line in mistake.lines()]
+        hidden = [f"{name}: and {len(lines) - MOST_SHOWN:,} more"] * (len(lines) > MOST_SHOWN)
+        raise ConfigError("\n".join(lines[:MOST_SHOWN] + hidden)) from None

@@ -1,0 +1,156 @@
+"""An experiment's quantities, checks and figure, tried on the outline of its results."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from fsdlib.errors import InputError, choices
+from fsdlib.pipeline.config.arguments import Resolver
+from fsdlib.pipeline.config.calls import Call
+from fsdlib.pipeline.config.mistakes import Mistakes
+from fsdlib.pipeline.config.models import Check, Figure, Panel
+from fsdlib.pipeline.config.validation import checked, validated
+from fsdlib.pipeline.plan.outline import Outline
+from fsdlib.results.quantities import Quantity, Results
+from fsdlib.results.values import Values
+
+
+class PublicationPlanner:
+    """Each part is validated by itself, so that one mistake does not hide the others."""
+
+    def __init__(
+        self, outline: Outline, simulated: dict[str, list[Any]], mistakes: Mistakes
+    ) -> None:
+        self.outline, self.simulated, self.mistakes = outline, simulated, mistakes
+        self.resolver = Resolver()
+        self.named: dict[str, Any] = {}
+        self._faulty: set[str] = set()
+
+    def _results(self) -> Results:
+        def read(name: str) -> Values:
+            return (
+                Values({}, np.ones(1), np.array(True), vague=True)
+                if name in self._faulty
+                else self.outline.read(name)
+            )
+
+        sound = {name: one for name, one in self.named.items() if name not in self._faulty}
+        return Results(read, sound, self.simulated, rehearsal=True)
+
+    def quantities(self, written: dict[str, Any]) -> None:
+        self.named = written
+        for attempt in (
+            lambda name: checked(Quantity, written[name]),
+            lambda name: self._results().evaluate(name),
+        ):
+            for name in [name for name in written if name not in self._faulty]:
+                before = self.mistakes.count
+                with self.mistakes.under("quantities", name):
+                    attempt(name)
+                self._faulty |= {name} if self.mistakes.count > before else set()
+
+    def checks(self, written: list[Any], resized: bool) -> list[dict[str, Any]]:
+        """A size may leave out the cells that a check is about. It then fails, but may run."""
+        checks = []
+        for index, given in enumerate(written):
+            with self.mistakes.under("checks", index):
+                check = validated(Check, given)
+                spec = self.resolver.resolve(
+                    "check", {"use": check.use, **(check.model_extra or {})}
+                )
+                self._try_check(Call(spec, self.resolver.targets), check, resized)
+                checks.append(
+                    check.model_dump(include={"name", "why", "low", "high"}) | {"statistic": spec}
+                )
+        return checks
+
+    def _try_check(self, call: Call, check: Check, resized: bool) -> None:
+        if not check.low <= check.high or (check.low, check.high) == (-np.inf, np.inf):
+            raise InputError("a check needs a band: low, high, or both in that order")
+        if precheck := call.component.declared.precheck:
+            call.ask(precheck, low=check.low, high=check.high)
+        if not call.component.built_in:
+            return
+        statistic = Values.of(call.on(results := self._results()))
+        if not results.reads:
+            raise InputError("it names no variable, so it says nothing about the results")
+        if not (statistic.given.any() or statistic.vague or resized):
+            raise InputError("no cell of the sweep has all the variables that it names")
+
+    def figure(self, written: Any, elsewhere: str) -> dict[str, Any] | None:
+        """`elsewhere` is the rest of the file, in which a label for another size may be named."""
+        if written is None:
+            return None
+        layout: dict[str, Any] = {"labels": {}, "panels": []}
+        panels = written.get("panels") if isinstance(written, dict) else None
+        with self.mistakes.under("figure"):
+            stand_in: Any = (
+                {"panels": [{"layers": [{}]}]} if isinstance(panels, list) and panels else {}
+            )
+            layout = validated(Figure, written | stand_in if stand_in else written).model_dump() | {
+                "panels": []
+            }
+        for index, panel in enumerate(panels if isinstance(panels, list) else []):
+            with self.mistakes.under("figure", "panels", index):
+                layout["panels"].append(
+                    self._panel(validated(Panel, panel).model_dump(), layout["labels"])
+                )
+        for name, text in layout["labels"].items():
+            with self.mistakes.under("figure", "labels", name):
+                self._label(name, text, elsewhere)
+        return layout
+
+    def _label(self, name: str, text: str, elsewhere: str) -> None:
+        from fsdlib.figures.rehearsal import check_text
+
+        check_text(text)
+        every = [at for stage in self.outline.stages.values() for at in stage.labels.values()]
+        known = {
+            *self.outline.names,
+            *self.outline.estimators,
+            "fit",
+            *(str(one) for at in every if at.dtype.kind == "U" for one in at),
+        }
+        if (
+            name not in known
+            and not self.outline.is_open
+            and not re.search(rf"\b{re.escape(name)}\b", elsewhere)
+        ):
+            raise InputError(f"nothing is called so: {choices(name, known)}")
+
+    def _panel(self, panel: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
+        from fsdlib.figures.page import canvases
+        from fsdlib.figures.rehearsal import BlankAxes, check_text
+
+        mistakes, layers = Mistakes(), {}
+        for place, layer in enumerate(panel["layers"]):
+            with mistakes.under("layers", place):
+                layers[place] = Call(self.resolver.resolve("layer", layer), self.resolver.targets)
+        texts = [(key, panel[key] or "") for key in ("title", "x_label", "y_label")]
+        texts += [
+            (f"layers.{place}.label", str(call.arguments.get("label", "")))
+            for place, call in layers.items()
+        ]
+        for key, text in texts:
+            with mistakes.under(key):
+                check_text(text)
+        for name in panel["log"]:
+            with mistakes.under(f"{name}_limits"):
+                if any(end is not None and end <= 0 for end in panel[f"{name}_limits"] or ()):
+                    raise InputError("a logarithmic axis needs positive limits")
+        with mistakes.under():
+            for canvas, _ in canvases(panel, self._results(), names, BlankAxes):
+                before = mistakes.count
+                for place, call in layers.items():
+                    with mistakes.under("layers", place):
+                        if call.component.built_in:
+                            call.on(canvas)
+                if (
+                    mistakes.count > before
+                    or len(layers) < len(panel["layers"])
+                    or not all(call.component.built_in for call in layers.values())
+                ):
+                    break
+        mistakes.raise_any()
+        return panel | {"layers": [call.spec for call in layers.values()]}
