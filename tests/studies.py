@@ -1,12 +1,25 @@
 """A folder in which the tests run the real workflow."""
 
+import csv
+import importlib
 import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
+import pytest
 import yaml
+
+import fsdlib as fsd
+from fsdlib.errors import ConfigError
+from fsdlib.pipeline.config.changes import changed
+from fsdlib.pipeline.config.contracts import component_at
+from fsdlib.pipeline.job import run_job
+from fsdlib.pipeline.plan.cache import load_plan
+from fsdlib.pipeline.store.layout import blocks
+from fsdlib.pipeline.store.records import read_record
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -108,3 +121,54 @@ class Study:
             | {f"{path.stem}/figure" for path in written if path.suffix == ".png"}
             | {"gallery" for path in written if path.suffix == ".html"}
         )
+
+
+class Lab(Study):
+    """Plans and runs the experiment `e` without Snakemake, through the jobs' own code."""
+
+    def module(self, source):
+        """Write `mine.py`."""
+        self.write(
+            "mine.py",
+            "import numpy as np\nimport xarray as xr\nimport fsdlib as fsd\n"
+            + textwrap.dedent(source),
+        )
+        self.forget_modules()
+
+    def forget_modules(self):
+        sys.modules.pop("mine", None)
+        component_at.cache_clear()
+        importlib.invalidate_caches()
+
+    def plan(self, config=None, base=SMALL, **settings):
+        """`config` is YAML: changes to `base` by dotted path, in which null removes a key."""
+        if config is not None:
+            content = changed(base, yaml.safe_load(textwrap.dedent(config)) or {})
+            self.set_experiment(
+                "e", {key: value for key, value in content.items() if value is not None}
+            )
+        plan = load_plan({"experiments": ["e"]} | settings)
+        if plan["broken"]:
+            raise ConfigError(plan["broken"]["e"])
+        return plan["experiments"]["e"]
+
+    def mistakes(self, config=None, base=SMALL, **settings):
+        with pytest.raises(ConfigError) as caught:
+            self.plan(config, base, **settings)
+        return str(caught.value)
+
+    def compute(self, config=None, base=SMALL, **settings):
+        """Run every job, and give the checks."""
+        *stages, last = (plan := self.plan(config, base, **settings)).values()
+        for block in blocks("e", plan["problem"]["key"], last["replicates"], last["block"]):
+            for stage in stages:
+                run_job("e", stage["key"], block)
+        run_job("e", last["key"])
+        return read_record("e")["checks"]
+
+    def open(self, stage):
+        return fsd.open_results("e", stage, folder=self.folder)
+
+    def plotted(self):
+        with (self.folder / "figures/e.csv").open(encoding="utf-8") as stream:
+            return list(csv.DictReader(stream))

@@ -12,7 +12,6 @@ seen: >-
   V_J, so the function Φ of Definition 14 cannot vanish at 0.
 replicates: 8
 sweep:
-  family: {moved: {}, leaking: {}}
   family, step:
     moved:
       1: {problem.signal: {use: modes, at: [1, 2, 3, 4, 5], energy: 1}}
@@ -42,10 +41,10 @@ quantities:
   best: {of: risk, at: {family: moved}, smallest_over: t}
   floor: {of: balance_floor, at: {family: moved}}
   unestimated: {of: term_bias_Jc, power: 2, at: &fixed {family: leaking, t: 100}}
-  phi: {of: unestimated, minus: {of: {of: term_variance_J, power: 2, at: *fixed}, times: -1}}
+  phi: {of: unestimated + term_variance_J ** 2, at: *fixed}
 checks:
   - name: best risk over σ_ξ² k°/N
-    value: {of: best, over: floor}
+    value: best / floor
     low: 1
     high: 7
     why: The floor counts the noise on V_J only, and a misaligned signal also costs bias.

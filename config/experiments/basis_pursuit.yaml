@@ -32,10 +32,10 @@ sweep:
       3: {problem.n: 64, problem.spectrum.p: 1282, problem.spectrum.width: 2.828}
       4: {problem.n: 128, problem.spectrum.p: 2562, problem.spectrum.width: 4}
     limit: &limit # a tail too faint to be used leaves the square-root LASSO on V_J
-      1: {problem.n: 128, fit: {use: sqrt_lasso, lam: 4}, bounds.width: 4, <<: &alone {problem.spectrum.p: 3, problem.spectrum.width: 1e-6, bounds.q: 1}}
-      2: {problem.n: 648, fit: {use: sqrt_lasso, lam: 9}, bounds.width: 9, <<: *alone}
-      3: {problem.n: 3200, fit: {use: sqrt_lasso, lam: 20}, bounds.width: 20, <<: *alone}
-      4: {problem.n: 12800, fit: {use: sqrt_lasso, lam: 40}, bounds.width: 40, <<: *alone}
+      1: {problem.n: 128, <<: &alone {fit: {use: sqrt_lasso, lam: sqrt(n / 8)}, bounds.width: sqrt(n / 8), problem.spectrum.p: 3, problem.spectrum.width: 1e-6, bounds.q: 1}}
+      2: {problem.n: 648, <<: *alone}
+      3: {problem.n: 3200, <<: *alone}
+      4: {problem.n: 12800, <<: *alone}
 problem:
   use: linear
   n: 3
@@ -47,7 +47,7 @@ decomposition: {use: coordinates, at: [1, 2]}
 bounds: {use: interpolant_rate, eps1: 0}
 
 quantities:
-  head_error: {of: estimation_risk, power: 0.5}
+  head_error: sqrt(estimation_risk)
 checks:
   - name: share of draws interpolated
     value: {of: solved, at: {regime: interpolant}}
@@ -64,16 +64,16 @@ checks:
     high: 1.02
     why: (1.23) puts it within the distortion of 1, which shrinks only like log log p / log p.
   - name: error on V_J over the corrected rate
-    value: {of: head_error, over: rate}
+    value: head_error / rate
     low: 0.4
     high: 1.3
     why: The limit's error tends to the bias term times 2/sqrt(3). At small N the rate's two terms add, and basis pursuit shrinks less than its limit.
   - name: negative control, basis pursuit's error over the noise term alone at the largest N
-    value: {of: head_error, over: noise_term, at: {regime: interpolant, step: last}}
+    value: {of: head_error / noise_term, at: {regime: interpolant, step: last}}
     low: 2
     why: Without shrinkage the ratio would be 1, as for least squares on V_J.
   - name: negative control, the limit's error over the printed rate at the largest N
-    value: {of: head_error, over: printed_rate, at: {regime: limit, step: last}}
+    value: {of: head_error / printed_rate, at: {regime: limit, step: last}}
     low: 10
     why: The error stays at 0.29 while the printed rate is 0.0125, so no constant repairs it.
 
@@ -119,5 +119,5 @@ sizes:
     sweep.regime, step.dimension: {<<: *dimension, 5: {problem.spectrum.p: 9e15, <<: *theory}}
     sweep.regime, step.three_rows: {<<: *three_rows, 5: {problem.spectrum.p: 1e6, <<: *map}}
     sweep.regime, step.interpolant: {<<: *interpolant, 5: {problem.n: 512, problem.spectrum.p: 10242, problem.spectrum.width: 8}}
-    sweep.regime, step.limit: {<<: *limit, 5: {problem.n: 80000, fit: {use: sqrt_lasso, lam: 100}, bounds.width: 100, <<: *alone}}
+    sweep.regime, step.limit: {<<: *limit, 5: {problem.n: 80000, <<: *alone}}
     block: 3

@@ -49,7 +49,7 @@ checks:
     high: 0.15
     why: The conjecture needs 0, and a fixed number of spikes would give 1/2.
   - name: size of the support over N, in every draw from a design with a density
-    value: {of: support_size, over: n, at: {design: [gaussian, student_3, decaying]}, average: none}
+    value: {of: support_size / n, at: {design: [gaussian, student_3, decaying]}, average: none}
     low: 1
     high: 1
     why: The solution is then unique, and a vertex with no basic coefficient at 0. Random signs can give ties.

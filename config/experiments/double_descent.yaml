@@ -25,10 +25,10 @@ bounds:
   - {use: isotropic_risk, prefix: exact}
   - {use: predict_risk, prefix: predicted}
   - {use: predict_risk, prefix: refined, finite_size: true}
-  - {use: best_t, prefix: tuned, filter: [ridge, gradient_flow]}
+  - {use: best_t, prefix: tuned}
 
 quantities:
-  ratio: {of: p, over: n}
+  ratio: p / n
   interpolator: {of: risk, at: &end {filter: ridge, t: last}}
   mean_risk: {of: interpolator, where: exact_finite}
 checks:
@@ -41,7 +41,7 @@ checks:
       The formula is exact. Its draws are skewed, so the standard error of 40 of them can be too
       small; next to p = N they have no useful one.
   - name: prediction with its term of order 1/N, over the exact mean
-    value: {of: refined_risk, over: exact_risk, at: *end, where: [refined_validated, exact_finite]}
+    value: {of: refined_risk / exact_risk, at: *end, where: [refined_validated, exact_finite]}
     low: 0.98
     high: 1.02
     why: What remains is 1/(2(N - p)²), which is 1.5% at the validated cells nearest the peak.

@@ -31,8 +31,8 @@ decomposition:
 bounds: {use: free_body, q: [1, 1.1, 1.2, 1.35, 1.5, 1.75, 2, 2.5, 3, 4, 6]}
 
 quantities:
-  load: {of: n, over: d_star}
-  scaled_distortion: {of: found_distortion, over: {of: load, power: 0.5}}
+  load: n / d_star
+  scaled_distortion: found_distortion / sqrt(load)
 checks:
   - name: Gaussian distortion found, over sqrt(N/d*)
     value: {of: scaled_distortion, at: {design: [gaussian, decaying]}}
@@ -67,7 +67,7 @@ checks:
     high: 0.02
     why: The norm of a Gaussian row is an unbiased estimate of the width.
   - name: width over the upper bound of Lemma 17, from q = 1.2
-    value: {of: width, over: width_high, at: {q: [1.2, 1.5, 2, 3, 6]}}
+    value: {of: width / width_high, at: {q: [1.2, 1.5, 2, 3, 6]}}
     low: 0.85
     high: 1.00001
     why: It is Jensen's inequality, which is nearly an equality once d* is large.
@@ -76,7 +76,7 @@ checks:
     low: 0.5
     why: The constant of Proposition 17.
   - name: upper side over the bound of Proposition 13
-    value: {of: upper_side, over: upper_side_bound, at: {design: [gaussian, rademacher, student_8, decaying]}}
+    value: {of: upper_side / upper_side_bound, at: {design: [gaussian, rademacher, student_8, decaying]}}
     low: 0.5
     high: 1.1
     why: For a Gaussian design Chevet's inequality gives the constant 1, and the norm is about as large as either term.
@@ -102,21 +102,21 @@ figure:
       y_label: width over $\|\sigma_{J^c}^{1/2}\|_{q'}$
       log: x
       layers:
-        - {use: line, x: q, y: {of: width_high, over: &length {of: width_low, over: 0.7978845608}}, dash: dashed, label: bounds}
+        - {use: line, x: q, y: {of: width_high, over: &length width_low / 0.7978845608}, dash: dashed, label: bounds}
         - {use: line, x: q, y: {of: width_low, over: *length}, dash: dashed}
         - {use: line, x: q, y: {of: width, over: *length}, colour: blue, label: 'width $\ell_{\!*}$'}
-        - {use: points, x: q, y: {of: {of: row_norm, times: width}, over: *length}, colour: blue, label: simulation}
+        - {use: points, x: q, y: {of: row_norm * width, over: *length}, colour: blue, label: simulation}
     - title: Propositions 17 and 13, Gaussian
       at: {design: decaying}
       y_label: singular value, scaled
       y_limits: [0.1, 1.6]
       log: x
       layers:
-        - {use: shade, x: n, unless: {of: n, over: 8}, label: '$\dim V_J > N/4$'}
+        - {use: shade, x: n, unless: n / 8, label: '$\dim V_J > N/4$'}
         - {use: guide, y: 0.5, label: bound 1/2}
         - {use: points, x: n, y: head_max, colour: black, marker: ^, joined: true, label: largest on $V_J$}
         - {use: points, x: n, y: head_min, colour: black, marker: v, joined: true, label: least on $V_J$}
-        - {use: points, x: n, y: {of: upper_side, over: upper_side_bound}, colour: orange, joined: true, label: upper side / bound}
+        - {use: points, x: n, y: upper_side / upper_side_bound, colour: orange, joined: true, label: upper side / bound}
 
 sizes:
   quick: {problem.spectrum.p: 202, sweep.design.decaying: {problem.spectrum: {use: power_law, p: 102, alpha: 0.5}}, sweep.problem.n: [4, 8], decomposition.0.steps: 5}

@@ -26,12 +26,12 @@ bounds: spectral_rate
 
 checks:
   - name: right side of (1.11) over the risk
-    value: {of: split_bound, over: risk}
+    value: split_bound / risk
     low: 2
     high: 8
     why: It is at least 2 by algebra. The upper end, twice the largest weight in (1.11), says that the split at k* loses a constant only.
   - name: error over rate where the hypotheses hold
-    value: {of: {of: risk, power: 0.5}, over: rate, where: admissible}
+    value: {of: sqrt(risk) / rate, where: admissible}
     low: 0.3
     high: 1.6
     why: The band of spectral_rate.

@@ -23,7 +23,7 @@ fit: {use: two_layer_network, width: 100, step: 0.2, weight_decay: 0.01, steps: 
 decomposition: {use: learnt_features, t: [10, 100, 1000, 1e4, 1e5]}
 
 quantities:
-  best_ridge_risk: {of: {of: latent_risk, minus: {of: approximation_risk, times: -1}}, smallest_over: t}
+  best_ridge_risk: {of: latent_risk + approximation_risk, smallest_over: t}
   distance: {of: latent_distance, at: {t: 100}}
 checks:
   - name: fall of the approximation error in training, largest N

@@ -48,7 +48,7 @@ checks:
     low: 1.1
     why: Where noise dominates, the flow lets more of it in. The order of rates is not one of errors.
   - name: against "only if", the ratio of rates over the ratio of biases on a noisy plateau
-    value: {of: rate_ratio, over: bias_ratio, at: {spectrum: plateau, noise_std: 1, target: head, t: 100}}
+    value: {of: rate_ratio / bias_ratio, at: {spectrum: plateau, noise_std: 1, target: head, t: 100}}
     low: 1e6
     why: On a plateau the flow's bias vanishes exponentially in t, while the noise keeps both rates level.
 
@@ -75,7 +75,7 @@ figure:
       layers:
         - {use: shade, x: t, unless: admissible}
         - {use: line, x: t, y: rate, by: filter, label: rate}
-        - {use: points, x: t, y: {of: risk, power: 0.5}, by: filter, label: simulation}
+        - {use: points, x: t, y: sqrt(risk), by: filter, label: simulation}
 
 sizes:
   quick: {problem.n: 40, sweep.problem.noise_std: [0.1, 1], fit.t.points: 4}

@@ -25,7 +25,7 @@ bounds:
   - {use: fixed_point_bound, box: 0.1, curvature: 0.5, delta: 0.1, draws: 200}
 
 quantities:
-  error: {of: risk, power: 0.5}
+  error: sqrt(risk)
 checks:
   - name: quadratic fixed point on V_J from N = 200 up
     value: {of: quadratic, at: {model: head, n: [200, 400, 800, 1600]}}
@@ -41,18 +41,18 @@ checks:
     high: 1
     why: V_J is a subset. The ratio is about 0.9 at small N, where the ball limits both, and falls as N grows.
   - name: multiplier fixed point on V_J from N = 400 up, times the root of N
-    value: {of: multiplier, times: {of: n, power: 0.5}, at: {model: head, n: [400, 800, 1600]}}
+    value: {of: multiplier * sqrt(n), at: {model: head, n: [400, 800, 1600]}}
     low: 26.6
     high: 34.2
     why: >-
       Inside the ball it is (2 sigma/box) times the root of 9.24, the 90% quantile of a chi-square
       with 5 degrees, which makes 30.4. The band is four standard errors of a quantile of 200 draws.
   - name: error of ridge over the bound of Theorem 1, in every draw
-    value: {of: error, over: bound, average: none}
+    value: {of: error / bound, average: none}
     high: 1
     why: The theorem has no unnamed constant. It allows a fifth of the draws to fail, and this allows none.
   - name: bound of Theorem 1 over the error on V_J at the largest t, largest N
-    value: {of: bound, over: error, at: {model: head, t: last, n: last}}
+    value: {of: bound / error, at: {model: head, t: last, n: last}}
     low: 20
     high: 34
     why: >-

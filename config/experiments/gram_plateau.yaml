@@ -17,11 +17,11 @@ problem:
   n: 100
   spectrum: {use: plateau, k: 5, head: [1, 0.9, 0.8, 0.7, 0.6], tail_trace: 10}
   signal: zero
-decomposition: {use: gram_spectrum, shift: &one_over_t 0.1}
-bounds: {use: gram_plateau, k: 5, shift: *one_over_t}
+decomposition: {use: gram_spectrum, shift: 0.1}
+bounds: {use: gram_plateau, k: 5}
 
 quantities:
-  bulk: {of: sample_eigenvalue, over: plateau, where: in_tail, at: {p: last}, average: none}
+  bulk: {of: sample_eigenvalue / plateau, where: in_tail, at: {p: last}, average: none}
 checks:
   - name: eigenvalues 6 to N over the plateau, in every draw at the largest p
     value: bulk
@@ -34,7 +34,7 @@ checks:
     high: 1.02
     why: The bulk is centred on the plateau up to terms of order N/p.
   - name: their median over the eigenvalues of Σ + I/t
-    value: {of: sample_eigenvalue, over: population_eigenvalue, where: in_tail, at: {p: last}, median_over: all}
+    value: {of: sample_eigenvalue / population_eigenvalue, where: in_tail, at: {p: last}, median_over: all}
     low: 1.8
     why: The plateau is 1.99 times as high. A sample spectrum that followed Σ would give 1.
 

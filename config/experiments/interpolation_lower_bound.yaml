@@ -13,14 +13,8 @@ seen: >-
   the last level.
 replicates: 30
 sweep:
-  spectrum: {isotropic: {}, three_levels: {}}
   spectrum, size:
-    isotropic:
-      500: {problem.spectrum: {use: isotropic, p: 500}}
-      2000: {problem.spectrum: {use: isotropic, p: 2000}}
-      8000: {problem.spectrum: {use: isotropic, p: 8000}}
-      32000: {problem.spectrum: {use: isotropic, p: 32000}}
-      128000: {problem.spectrum: {use: isotropic, p: 128000}}
+    isotropic: {500: &flat {problem.spectrum: {use: isotropic, p: size}}, 2000: *flat, 8000: *flat, 32000: *flat, 128000: *flat}
     three_levels:  # the last level holds just under a quarter of the trace from k* on
       500: {problem.spectrum: {use: levels, values: [1, 0.01, 0.001444], multiplicities: [3, 151, 346]}}
       2000: {problem.spectrum: {use: levels, values: [1, 0.01, 0.0002706], multiplicities: [3, 151, 1846]}}
@@ -30,24 +24,24 @@ sweep:
 problem: {use: linear, n: 50, signal: zero, bartlett: true}
 fit: {use: corrupted_interpolant, noise_norm: 1, corruption: [gaussian]}
 decomposition: {use: dimension, k: 0}
-bounds: {use: l2_interpolator_bounds, noise_norm: 1}
+bounds: l2_interpolator_bounds
 
 checks:
   - name: risk over the corrected bound
-    value: {of: risk, over: corollary_2, where: [admissible, low_snr]}
+    value: {of: risk / corollary_2, where: [admissible, low_snr]}
     low: 0.5
     high: 1.6
     why: With Σ = I the ratio tends to 3/4, since k̄ is 3p/4. The bound is sharp on both spectra.
   - name: risk over the printed bound, Σ = I at the largest p
-    value: {of: risk, over: corollary_2_printed, at: {spectrum: isotropic, size: last}, where: [admissible, low_snr]}
+    value: {of: risk / corollary_2_printed, at: {spectrum: isotropic, size: last}, where: [admissible, low_snr]}
     high: 0.01
     why: The ratio is N/p, so no constant saves the printed form.
   - name: error over the lower bound of Theorem 1, in every draw
-    value: {of: {of: risk, power: 0.5}, over: lower, average: none}
+    value: {of: sqrt(risk) / lower, average: none}
     low: 1
     why: The theorem is right as printed; only the corollary is not.
   - name: N times the risk on three levels
-    value: {of: risk, times: n, at: {spectrum: three_levels}}
+    value: {of: risk * n, at: {spectrum: three_levels}}
     low: 0.18
     high: 0.36
     why: It does not vanish as p grows, which is the point of the paper's example.
@@ -64,7 +58,7 @@ figure:
       layers:
         - {use: line, x: size, y: corollary_2_printed, colour: red, dash: dashed, label: 'printed, $\|\xi\|_2^2/(N \wedge \bar k)$'}
         - {use: line, x: size, y: corollary_2, label: 'corrected, $\|\xi\|_2^2/(N \vee \bar k)$'}
-        - {use: line, x: size, y: {of: lower, power: 2}, colour: grey, dash: dotted, label: 'Theorem 1, squared'}
+        - {use: line, x: size, y: lower ** 2, colour: grey, dash: dotted, label: 'Theorem 1, squared'}
         - {use: points, x: size, y: risk, colour: blue, label: simulation}
 
 sizes:

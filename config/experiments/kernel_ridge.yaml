@@ -26,19 +26,17 @@ bounds:
   - {use: kernel_ridge_rate, prefix: wide, large_k: true}
 
 quantities:
-  error: {of: risk, power: 0.5}
+  error: sqrt(risk)
   best_error: {of: error, smallest_over: lam}
   best_rate: {of: rate, smallest_over: lam}
-  # A flag that holds unless lambda = 0, which a logarithmic axis cannot show.
-  positive: {of: lam, over: lam}
 checks:
   - name: error over rate wherever a k is admissible
-    value: {of: error, over: rate, where: admissible}
+    value: {of: error / rate, where: admissible}
     low: 0.2
     high: 0.8
     why: The band of a pilot, which saw 0.28 to 0.58. The rate adds five terms where the error adds their squares.
   - name: error over the rate of Theorem 6, where k may pass N
-    value: {of: error, over: wide_rate, where: wide_admissible}
+    value: {of: error / wide_rate, where: wide_admissible}
     low: 0.2
     high: 1
     why: It is a minimum over more values of k, so the ratio can only be larger; it must stay an upper bound.
@@ -67,13 +65,13 @@ figure:
       layers:
         - {use: line, x: lam, y: rate, by: n, label: rate (2.4) where admissible}
         - {use: line, x: lam, y: wide_rate, by: n, dash: dotted, label: Theorem 6}
-        - {use: points, x: lam, y: {of: error, where: positive}, by: n, label: simulation}
+        - {use: points, x: lam, y: {of: error, where: lam > 0}, by: n, label: simulation}
     - title: At the best penalty
       y_label: error
       log: xy
       layers:
         - {use: line, x: n, y: best_rate, label: rate (2.4)}
-        - {use: line, x: n, y: {of: {of: n, power: -0.375}, times: 0.9}, dash: dashed, colour: grey, label: '$\propto N^{-3/8}$'}
+        - {use: line, x: n, y: 0.9 * n ** -0.375, dash: dashed, colour: grey, label: '$\propto N^{-3/8}$'}
         - {use: points, x: n, y: best_error, label: simulation}
     - title: The split at $k^*$, largest $N$
       at: {n: last}
@@ -82,10 +80,10 @@ figure:
       y_limits: [1e-6, 0.1]
       layers:
         - {use: shade, x: lam, unless: admissible, label: no admissible $k$}
-        - {use: points, x: lam, y: {of: risk, where: positive}, label: risk}
-        - {use: band, x: lam, y: {of: estimation_risk, where: positive}, colour: blue, label: estimation risk}
-        - {use: band, x: lam, y: {of: free_energy, where: positive}, colour: red, label: free energy}
-        - {use: line, x: lam, y: {of: free_signal, where: positive}, colour: orange, label: unestimated signal}
+        - {use: points, x: lam, y: {of: risk, where: lam > 0}, label: risk}
+        - {use: band, x: lam, y: {of: estimation_risk, where: lam > 0}, colour: blue, label: estimation risk}
+        - {use: band, x: lam, y: {of: free_energy, where: lam > 0}, colour: red, label: free energy}
+        - {use: line, x: lam, y: {of: free_signal, where: lam > 0}, colour: orange, label: unestimated signal}
 
 sizes:
   quick: {sweep.problem.n: [50, 100], figure.panels.0.at: {}}

@@ -26,11 +26,11 @@ quantities:
   least_error: {of: {of: on_event, average: none, smallest_over: lam}}
 checks:
   - name: error over the bound (1.39), in every draw on the event
-    value: {of: on_event, over: lower_bound, average: none}
+    value: {of: on_event / lower_bound, average: none}
     low: 1
     why: On the event it is deterministic.
   - name: error over the rate, in every such draw that meets the hypotheses
-    value: {of: on_event, over: rate, where: admissible, average: none}
+    value: {of: on_event / rate, where: admissible, average: none}
     low: 0.05
     why: The constant of Proposition 16.
   - name: miss of the closed form for the error, in every draw with the right support
@@ -38,12 +38,12 @@ checks:
     high: 1e-8
     why: It restates the optimality conditions.
   - name: least error on the event over the rate
-    value: {of: least_error, over: rate}
+    value: least_error / rate
     low: 1
     high: 3.5
     why: False positives end near sqrt(2) times the threshold, and the grid of penalties has steps of sqrt(2).
   - name: error over λ sqrt(s), on average on the event
-    value: {of: {of: {of: on_event, over: shrinkage, average: none}, average: none, mean_over: lam}}
+    value: {of: {of: on_event / shrinkage, average: none, mean_over: lam}}
     low: 0.85
     high: 1.3
     why: The closed form is the shrinkage λ sqrt(s), up to the noise and to the distance from X_S'X_S/N to I.
@@ -69,16 +69,16 @@ figure:
       y_limits: [0.02, 15]
       layers:
         - {use: guide, y: 0.05, colour: black, dash: dotted, label: Proposition 16}
-        - {use: line, x: margin_lam, y: {of: lower_bound, over: rate, where: admissible}, dash: dashed, label: (1.39)}
-        - {use: line, x: margin_lam, y: {of: shrinkage, over: rate}, label: '$\lambda\sqrt{s}$'}
-        - {use: points, x: margin_lam, y: {of: on_event, over: rate}, by: n, label: on the event}
+        - {use: line, x: margin_lam, y: {of: lower_bound / rate, where: admissible}, alike: n, dash: dashed, label: (1.39)}
+        - {use: line, x: margin_lam, y: shrinkage / rate, alike: n, label: '$\lambda\sqrt{s}$'}
+        - {use: points, x: margin_lam, y: on_event / rate, by: n, label: on the event}
     - title: At the least penalty on the event
       y_label: $\|\hat\beta - \beta^{\!*}\|_2$
       y_limits: [0.008, 2]
       log: xy
       layers:
         - {use: line, x: n, y: rate, label: rate}
-        - {use: line, x: n, y: {of: rate, over: 20}, dash: dotted, label: Proposition 16}
+        - {use: line, x: n, y: rate / 20, dash: dotted, label: Proposition 16}
         - {use: points, x: n, y: least_error, label: simulation}
 
 sizes:

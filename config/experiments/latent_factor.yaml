@@ -22,11 +22,6 @@ decomposition:
   - {use: factor_subspace, prefix: printed, span: loadings}
 bounds: {use: predict_risk, prefix: predicted}
 
-quantities:
-  # Flags for the two sides of p = N, where the mean risk is infinite: a negative number has no root.
-  wide: {of: &excess {of: p, minus: n, power: 0.5}, over: *excess}
-  tall: {of: &lack {of: n, minus: p, power: 0.5}, over: *lack}
-  floor: {of: {of: noise_std, power: 2}, times: 3, over: n}
 checks:
   - name: distance from beta* to Range(Sigma_W^-1 A)
     value: signal_subspace_gap
@@ -67,8 +62,8 @@ figure:
       log: xy
       layers:
         - {use: guide, x: n, label: $p = N$}
-        - {use: line, x: p, y: {of: predicted_risk, where: tall}, by: condition, label: prediction}
-        - {use: line, x: p, y: {of: predicted_risk, where: wide}, by: condition}
+        - {use: line, x: p, y: {of: predicted_risk, where: p < n}, by: condition, label: prediction}
+        - {use: line, x: p, y: {of: predicted_risk, where: p > n}, by: condition}
         - {use: points, x: p, y: risk, by: condition, label: simulation}
     - title: Its split, isotropic $W$
       at: {t: first, condition: 1}
@@ -76,7 +71,7 @@ figure:
       log: xy
       layers:
         - {use: guide, x: n, label: $p = N$}
-        - {use: line, x: p, y: floor, dash: dotted, label: '$\sigma^2 k/N$'}
+        - {use: line, x: p, y: 3 * noise_std ** 2 / n, dash: dotted, label: '$\sigma^2 k/N$'}
         - {use: points, x: p, y: estimation_risk, colour: blue, label: estimation risk}
         - {use: points, x: p, y: free_energy, colour: red, marker: s, label: free energy}
 

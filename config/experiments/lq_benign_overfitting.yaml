@@ -12,10 +12,7 @@ seen: >-
   percent for q = 2 and 3, and loses a growing factor at q = 1.5.
 replicates: 24
 sweep:
-  q:
-    1.5: {problem.spectrum.q: 1.5, fit.q: 1.5}
-    2: {problem.spectrum.q: 2, fit.q: 2}
-    3: {problem.spectrum.q: 3, fit.q: 3}
+  q: [1.5, 2, 3]
   n: &sizes # the signal left on V_Jc is 0.1/sqrt(N)
     16: {problem.n: 16, problem.spectrum.p: 131, problem.signal.values.3: 0.025}
     32: {problem.n: 32, problem.spectrum.p: 515, problem.signal.values.3: 0.0177}
@@ -23,33 +20,33 @@ sweep:
     128: {problem.n: 128, problem.spectrum.p: 8195, problem.signal.values.3: 0.00884}
 problem:
   use: linear
-  spectrum: {use: plateau_of_width, k: 3, width: 1}
+  spectrum: {use: plateau_of_width, k: 3, q: q, width: 1}
   signal: {use: whitened, values: [1, -1, 0.5, 0]}
   noise_std: 0.5
-fit: {use: min_norm}
+fit: {use: min_norm, q: q}
 decomposition: {use: coordinates, at: [1, 2, 3]}
 bounds: [interpolant_rate, free_energy_bound]
 
 quantities:
-  head_error: {of: estimation_risk, power: 0.5}
-  free_error: {of: free_risk, power: 0.5}
-  tightness: {of: {of: free_energy, power: 0.5}, over: free_norm_bound}
+  head_error: sqrt(estimation_risk)
+  free_error: sqrt(free_risk)
+  tightness: sqrt(free_energy) / free_norm_bound
 checks:
   - name: share of draws interpolated
     value: solved
     low: 1
     why: A Gaussian design with p > N has full row rank.
   - name: error on V_J over the rate
-    value: {of: head_error, over: rate}
+    value: head_error / rate
     low: 0.15
     high: 1.3
     why: The rate adds its terms where the error adds their squares, and is not sharp for q other than 2.
   - name: the same in every draw from N = 32
-    value: {of: head_error, over: rate, at: {n: [32, 64, last]}, average: none}
+    value: {of: head_error / rate, at: {n: [32, 64, last]}, average: none}
     high: 2.5
     why: Theorem 10 holds with high probability. The squared error has the tail of an F law, which at N = 16 is too heavy for a bound on every draw.
   - name: error on V_Jc over the bound (4.9)
-    value: {of: free_error, over: free_rate}
+    value: free_error / free_rate
     low: 0.08
     high: 0.6
     why: The bound includes the whole rate r, which is larger than the error on V_Jc here.
@@ -92,7 +89,7 @@ figure:
         - *unsolved
         - *outside
         - {use: line, x: n, y: free_norm_bound, by: q, label: bound}
-        - {use: points, x: n, y: {of: free_energy, power: 0.5}, by: q, joined: true, label: simulation}
+        - {use: points, x: n, y: sqrt(free_energy), by: q, joined: true, label: simulation}
 
 sizes:
   quick:

@@ -14,37 +14,28 @@ seen: >-
 replicates: 14
 sweep:
   target, noise_std:
-    fixed:
-      0.125: {problem.noise_std: 0.125}
-      0.25: {problem.noise_std: 0.25}
-      0.5: {problem.noise_std: 0.5}
-      1: {problem.noise_std: 1}
-      2: {problem.noise_std: 2}
-    rescaled:
-      0.001: {problem.noise_std: 0.001, problem.signal.values: [0.004, -0.004]}
-      0.03: {problem.noise_std: 0.03, problem.signal.values: [0.12, -0.12]}
-      0.8: {problem.noise_std: 0.8, problem.signal.values: [3.2, -3.2]}
-      30: {problem.noise_std: 30, problem.signal.values: [120, -120]}
-      1000: {problem.noise_std: 1000, problem.signal.values: [4000, -4000]}
+    fixed: {0.125: {}, 0.25: {}, 0.5: {}, 1: {}, 2: {}}
+    rescaled: {0.001: &tied {problem.signal.values: [4 * noise_std, -4 * noise_std]}, 0.03: *tied, 0.8: *tied, 30: *tied, 1000: *tied}
 problem:
   use: linear
   n: 100
   spectrum: {use: plateau_of_width, p: 4002, k: 2, q: 1.5, width: 2}
   signal: {use: explicit, values: [4, -4]}
+  noise_std: noise_std
 fit: {use: min_norm_antithetic, q: 1.5}
 decomposition: {use: coordinates, at: [1, 2]}
 bounds: interpolant_rate
 
 quantities:
-  head_bias: {of: bias_J, power: 0.5}
-  head_error: {of: estimation_risk, power: 0.5}
+  head_bias: sqrt(bias_J)
+  head_error: sqrt(estimation_risk)
 checks:
   - name: share of draws interpolated
     value: solved
     low: 1
     why: A Gaussian design with p > N has full row rank.
   - name: bias over the corrected term
-    value: {of: head_bias, over: bias_term}
+    value: head_bias / bias_term
     low: 0.7
     high: 1.4
     why: The stationarity condition of the M-estimator gives this term with the constant 1.
@@ -54,12 +45,12 @@ checks:
     high: 0.6
     why: The corrected power is 1/2 and the printed one -1/2. The bias itself adds to the residual, which flattens the slope a little.
   - name: slope of error over corrected rate when the labels are rescaled
-    value: {of: head_error, over: rate, at: {target: rescaled}, slope: noise_std}
+    value: {of: head_error / rate, at: {target: rescaled}, slope: noise_std}
     low: -0.04
     high: 0.04
     why: The estimator is equivariant, so the ratio cannot depend on the unit of y.
   - name: negative control, the same slope for the printed rate
-    value: {of: head_error, over: printed_rate, at: {target: rescaled}, slope: noise_std}
+    value: {of: head_error / printed_rate, at: {target: rescaled}, slope: noise_std}
     low: 0.5
     why: Its terms scale with the powers 1/3 and 0 where the error scales with 1.
 
@@ -81,9 +72,9 @@ figure:
       log: xy
       layers:
         - *unsolved
-        - {use: line, x: noise_std, y: {of: rate, over: noise_std}, colour: blue, label: corrected}
-        - {use: line, x: noise_std, y: {of: printed_rate, over: noise_std}, colour: red, dash: dashed, label: as printed}
-        - {use: points, x: noise_std, y: {of: head_error, over: noise_std}, label: simulation}
+        - {use: line, x: noise_std, y: rate / noise_std, colour: blue, label: corrected}
+        - {use: line, x: noise_std, y: printed_rate / noise_std, colour: red, dash: dashed, label: as printed}
+        - {use: points, x: noise_std, y: head_error / noise_std, label: simulation}
 
 sizes:
   quick: {problem.n: 20, problem.spectrum.p: 202, problem.spectrum.width: 0.5}

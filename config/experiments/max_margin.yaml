@@ -17,20 +17,15 @@ sweep:
   model:
     gaussian_mixture: {problem.use: gaussian_mixture}
     logistic: {problem.use: logistic}
-  k:
-    1: {problem.spectrum.k: 1, decomposition.k: 1}
-    3: {problem.spectrum.k: 3, decomposition.k: 3}
-  n: &sizes
-    50: {problem.n: 50, problem.spectrum.p: 2500}
-    140: {problem.n: 140, problem.spectrum.p: 19600}
-    400: {problem.n: 400, problem.spectrum.p: 160000}
+  k: [1, 3]
+  problem.n: [50, 140, 400]
 problem:
   use: gaussian_mixture
-  spectrum: {use: plateau, tail_trace: 2}
+  spectrum: {use: plateau, p: n ** 2, k: k, tail_trace: 2}
   signal: {use: explicit, values: [1]}
   bartlett: true
 fit: max_margin
-decomposition: {use: classifier_split}
+decomposition: {use: classifier_split, k: k}
 bounds: [max_margin_rate, sign_flips]
 
 checks:
@@ -39,30 +34,30 @@ checks:
     low: 1
     why: With p > N Gaussian columns, any labels can be separated.
   - name: error on V_J over the rate, in every draw
-    value: {of: estimation_error, over: rate, average: none}
+    value: {of: estimation_error / rate, average: none}
     high: 1.2
     why: Theorem 11, with a constant near 1.
   - name: the same on average
-    value: {of: estimation_error, over: rate}
+    value: estimation_error / rate
     low: 0.04
     high: 0.4
     why: The rate's constants are generous, by a factor that should not drift with N.
   - name: excess squared-hinge risk over the squared rate, in every draw
-    value: {of: excess_hinge_risk, over: {of: rate, power: 2}, average: none}
+    value: {of: excess_hinge_risk / rate ** 2, average: none}
     low: 0
     high: 1
     why: Theorem 11. Below 0 the oracle would not be the minimiser.
   - name: (1.16) over the bound of Proposition 15, in every draw
-    value: {of: free_term, over: flip_probability, average: none}
+    value: {of: free_term / flip_probability, average: none}
     high: 1
     why: It holds almost surely.
   - name: that bound over Proposition 27's, in every draw
-    value: {of: flip_probability, over: flip_bound, average: none}
+    value: {of: flip_probability / flip_bound, average: none}
     low: 0.5
     high: 1
     why: It is proved for the logistic model, and tight there. For the mixture with this V_J it is only checked numerically.
   - name: norm on V_Jc over sqrt(N Pl/d*), the bound (4.26)
-    value: {of: free_norm, over: free_term_bound}
+    value: free_norm / free_term_bound
     low: 0.75
     high: 1.2
     why: For a flat tail the free part absorbs the hinge losses at exactly this cost, to first order.
@@ -116,7 +111,5 @@ figure:
         - {use: points, x: n, y: estimation_term, colour: green, marker: s, joined: true, label: (1.17)}
 
 sizes:
-  quick:
-    sweep.n: {30: {problem.n: 30, problem.spectrum.p: 900}, 100: {problem.n: 100, problem.spectrum.p: 10000}}
-  full:
-    sweep.n: {<<: *sizes, 1000: {problem.n: 1000, problem.spectrum.p: 1e6}, 3000: {problem.n: 3000, problem.spectrum.p: 9e6}}
+  quick: {sweep.problem.n: [30, 100]}
+  full: {sweep.problem.n: [50, 140, 400, 1000, 3000]}

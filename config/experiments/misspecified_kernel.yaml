@@ -15,37 +15,31 @@ sweep:
   setting:
     cube: {problem.domain: hypercube, problem.kernel: {use: by_degree, traces: [1, 1, 0.01, 0, 0.01, 0.01]}}
     ntk: {problem.domain: sphere, problem.kernel: ntk}
-  distance:
-    0.01: {problem.target.values.3: 0.01}
-    0.03: {problem.target.values.3: 0.03}
-    0.1: {problem.target.values.3: 0.1}
-    0.3: {problem.target.values.3: 0.3}
-    1: {problem.target.values.3: 1}
-    3: {problem.target.values.3: 3}
+  distance: [0.01, 0.03, 0.1, 0.3, 1, 3]
   problem.n: [100, 300]
 problem:
   use: inner_product
   d: 24
-  target: {use: by_degree, values: [0, 1, 0, 0]}
+  target: {use: by_degree, values: [0, 1, 0, distance]}
   noise_std: 0.2
 fit: {use: kernel_ridge, lam: [0, 1]}
 decomposition: {use: kernel_dimension, k: 25}
 bounds: kernel_ridge_rate
 
 quantities:
-  error: {of: risk, power: 0.5}
+  error: sqrt(risk)
 checks:
   - name: error over (2.50) wherever a k is admissible
-    value: {of: error, over: rate, where: admissible}
+    value: {of: error / rate, where: admissible}
     low: 0.25
     high: 1.3
     why: The band of a pilot on the hypercube, which saw 0.39 to 0.98.
   - name: negative control on the hypercube, error at a = 3 over the rate that ignores the remainder
-    value: {of: error, over: rate_within, at: {distance: 3, setting: cube}, where: admissible}
+    value: {of: error / rate_within, at: {distance: 3, setting: cube}, where: admissible}
     low: 4
     why: The pilot saw at least 5.4. Without its two extra terms, (2.50) would be no bound.
   - name: the same control for the tangent kernel
-    value: {of: error, over: rate_within, at: {distance: 3, setting: ntk}, where: admissible}
+    value: {of: error / rate_within, at: {distance: 3, setting: ntk}, where: admissible}
     low: 1.3
     why: It must leave the band above. This kernel's own rate is larger, up to a/2, so the pilot's 4 does not carry over.
 
@@ -68,8 +62,8 @@ figure:
       y_label: error / rate
       log: xy
       layers:
-        - {use: scatter, x: distance, y: {of: error, over: rate_within}, colour: grey, marker: s, size: 4, label: 'rate of $f^{**}$ alone'}
-        - {use: scatter, x: distance, y: {of: error, over: rate}, size: 4, label: rate (2.50)}
+        - {use: scatter, x: distance, y: error / rate_within, colour: grey, marker: s, size: 4, label: 'rate of $f^{**}$ alone'}
+        - {use: scatter, x: distance, y: error / rate, size: 4, label: rate (2.50)}
         - {use: guide, y: 1}
 
 sizes:

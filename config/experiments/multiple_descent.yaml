@@ -27,13 +27,13 @@ bounds:
   - {use: predict_risk, prefix: predicted}
 
 quantities:
-  error: {of: risk, power: 0.5, at: {t: first}}
-  predicted_error: {of: predicted_risk, power: 0.5, at: {t: first}}
+  error: {of: sqrt(risk), at: {t: first}}
+  predicted_error: {of: sqrt(predicted_risk), at: {t: first}}
   bound: {of: rate, at: {lam: 0}}
   holds: {of: admissible, at: {lam: 0}}
 checks:
   - name: error over rate wherever a k is admissible
-    value: {of: error, over: bound, where: holds}
+    value: {of: error / bound, where: holds}
     low: 0.45
     high: 1.4
     why: >-

@@ -12,28 +12,12 @@ seen: >-
   The risk on the top three eigenvectors falls in every case, so the harm is done on V_Jc.
 replicates: 16
 sweep:
-  spectrum: {plateau: {}, square: {}, cube: {}, stretched: {}}
-  spectrum, n:
-    plateau:
-      20: {problem.n: 20, problem.spectrum: {use: plateau, p: 179, k: 3, tail_trace: 1}, problem.bartlett: true}
-      40: {problem.n: 40, problem.spectrum: {use: plateau, p: 506, k: 3, tail_trace: 1}, problem.bartlett: true}
-      80: {problem.n: 80, problem.spectrum: {use: plateau, p: 1431, k: 3, tail_trace: 1}, problem.bartlett: true}
-      160: {problem.n: 160, problem.spectrum: {use: plateau, p: 4048, k: 3, tail_trace: 1}, problem.bartlett: true}
-    square:
-      20: {problem.n: 20, problem.spectrum: {use: power_law, p: 200, alpha: 2}}
-      40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 2}}
-      80: {problem.n: 80, problem.spectrum: {use: power_law, p: 800, alpha: 2}}
-      160: {problem.n: 160, problem.spectrum: {use: power_law, p: 1600, alpha: 2}}
-    cube:
-      20: {problem.n: 20, problem.spectrum: {use: power_law, p: 200, alpha: 3}}
-      40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 3}}
-      80: {problem.n: 80, problem.spectrum: {use: power_law, p: 800, alpha: 3}}
-      160: {problem.n: 160, problem.spectrum: {use: power_law, p: 1600, alpha: 3}}
-    stretched:
-      20: {problem.n: 20, problem.spectrum: {use: exponential, p: 200, stretch: 0.5}}
-      40: {problem.n: 40, problem.spectrum: {use: exponential, p: 400, stretch: 0.5}}
-      80: {problem.n: 80, problem.spectrum: {use: exponential, p: 800, stretch: 0.5}}
-      160: {problem.n: 160, problem.spectrum: {use: exponential, p: 1600, stretch: 0.5}}
+  spectrum:
+    plateau: {problem.spectrum: {use: plateau, p: 2 * n ** 1.5, k: 3, tail_trace: 1}, problem.bartlett: true}
+    square: {problem.spectrum: {use: power_law, p: 10 * n, alpha: 2}}
+    cube: {problem.spectrum: {use: power_law, p: 10 * n, alpha: 3}}
+    stretched: {problem.spectrum: {use: exponential, p: 10 * n, stretch: 0.5}}
+  problem.n: [20, 40, 80, 160]
 problem:
   use: linear
   signal: {use: modes, at: [1]}
@@ -76,40 +60,9 @@ figure:
       y_label: risk on $V_J$ / $\sigma_\xi^2$
       log: xy
       layers:
-        - {use: line, x: n, y: {of: predicted_bias_J, minus: {of: predicted_variance_J, times: -1}}, by: spectrum, label: prediction}
+        - {use: line, x: n, y: predicted_estimation_risk, by: spectrum, label: prediction}
         - {use: points, x: n, y: estimation_risk, by: spectrum, label: simulation}
 
 sizes:
-  quick:
-    sweep.spectrum, n:
-      plateau:
-        20: {problem.n: 20, problem.spectrum: {use: plateau, p: 179, k: 3, tail_trace: 1}, problem.bartlett: true}
-        40: {problem.n: 40, problem.spectrum: {use: plateau, p: 506, k: 3, tail_trace: 1}, problem.bartlett: true}
-      square:
-        20: {problem.n: 20, problem.spectrum: {use: power_law, p: 200, alpha: 2}}
-        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 2}}
-      cube:
-        20: {problem.n: 20, problem.spectrum: {use: power_law, p: 200, alpha: 3}}
-        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 3}}
-      stretched:
-        20: {problem.n: 20, problem.spectrum: {use: exponential, p: 200, stretch: 0.5}}
-        40: {problem.n: 40, problem.spectrum: {use: exponential, p: 400, stretch: 0.5}}
-  full:
-    block: 20
-    sweep.spectrum, n:
-      plateau:
-        40: {problem.n: 40, problem.spectrum: {use: plateau, p: 506, k: 3, tail_trace: 1}, problem.bartlett: true}
-        160: {problem.n: 160, problem.spectrum: {use: plateau, p: 4048, k: 3, tail_trace: 1}, problem.bartlett: true}
-        640: {problem.n: 640, problem.spectrum: {use: plateau, p: 32382, k: 3, tail_trace: 1}, problem.bartlett: true}
-      square:
-        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 2}}
-        160: {problem.n: 160, problem.spectrum: {use: power_law, p: 1600, alpha: 2}}
-        640: {problem.n: 640, problem.spectrum: {use: power_law, p: 6400, alpha: 2}}
-      cube:
-        40: {problem.n: 40, problem.spectrum: {use: power_law, p: 400, alpha: 3}}
-        160: {problem.n: 160, problem.spectrum: {use: power_law, p: 1600, alpha: 3}}
-        640: {problem.n: 640, problem.spectrum: {use: power_law, p: 6400, alpha: 3}}
-      stretched:
-        40: {problem.n: 40, problem.spectrum: {use: exponential, p: 400, stretch: 0.5}}
-        160: {problem.n: 160, problem.spectrum: {use: exponential, p: 1600, stretch: 0.5}}
-        640: {problem.n: 640, problem.spectrum: {use: exponential, p: 6400, stretch: 0.5}}
+  quick: {sweep.problem.n: [20, 40]}
+  full: {sweep.problem.n: [40, 160, 640], block: 20}

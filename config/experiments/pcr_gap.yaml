@@ -25,11 +25,11 @@ bounds:
   - {use: predict_risk, prefix: predicted}
 
 quantities:
-  error: {of: risk, power: 0.5}
-  predicted_error: {of: predicted_risk, power: 0.5}
+  error: sqrt(risk)
+  predicted_error: sqrt(predicted_risk)
 checks:
   - name: error over rate with noise, at t = 1
-    value: {of: error, over: rate, at: {noise_std: 1, t: 1}, where: admissible}
+    value: {of: error / rate, at: {noise_std: 1, t: 1}, where: admissible}
     low: 0.65
     high: 0.95
     why: The prediction gives 0.80 at every N.
@@ -39,15 +39,15 @@ checks:
     high: -0.4
     why: The sample's eigenvectors tilt by N^(-1/2), which the rate does not see.
   - name: error over the bound of Theorem 9 wherever its hypotheses hold
-    value: {of: error, over: upper_rate, where: admissible}
+    value: {of: error / upper_rate, where: admissible}
     high: 1
     why: The theorem, with its constant set to 1.
   - name: the same with the conjectured term that is free of units
-    value: {of: error, over: invariant_upper_rate, where: admissible}
+    value: {of: error / invariant_upper_rate, where: admissible}
     high: 1
     why: Checked numerically only.
   - name: negative control, error over rate with the cut among the top eigenvalues
-    value: {of: error, over: rate, at: {noise_std: 1, t: 0.52, n: first}, unless: admissible}
+    value: {of: error / rate, at: {noise_std: 1, t: 0.52, n: first}, unless: admissible}
     low: 2.5
     why: About two of the five directions fall below the cut, which leaves an error of 0.6 against a rate of 0.16.
 

@@ -27,11 +27,8 @@ decomposition: {use: dimension, k: 10}
 bounds: {use: predict_risk, k: 10, prefix: predicted}
 
 quantities:
-  floor: {of: {of: noise_std, power: 2}, times: -1}
-  test_risk: {of: risk, minus: floor}
-  predicted_test_risk: {of: predicted_risk, minus: floor}
-  predicted_estimation_risk: {of: predicted_bias_J, minus: {of: predicted_variance_J, times: -1}}
-  predicted_free_risk: {of: predicted_bias_Jc, minus: {of: predicted_variance_Jc, times: -1}}
+  test_risk: risk + noise_std ** 2
+  predicted_test_risk: predicted_risk + noise_std ** 2
 checks:
   - name: least predicted test risk against the least measured, beyond three standard errors
     use: agreement
@@ -46,7 +43,7 @@ checks:
     high: 0.08
     why: The pilot saw at most 7% at the worst t.
   - name: negative control, predicted over measured test risk for diabetes at t = 1000, N = 30
-    value: {of: predicted_test_risk, over: test_risk, at: {table: diabetes, t: last, n: first, filter: gradient_flow}}
+    value: {of: predicted_test_risk / test_risk, at: {table: diabetes, t: last, n: first, filter: gradient_flow}}
     high: 0.85
     why: Products of features have heavy tails, and with little regularisation the pilot's prediction was 42% too low.
 

@@ -29,7 +29,7 @@ bounds:
   - {use: spectral_rate, prefix: theorem}
 
 quantities:
-  squared_rate: {of: theorem_rate, power: 2}
+  squared_rate: theorem_rate ** 2
 checks:
   - name: gap to the predicted risk beyond three standard errors, smooth filters
     use: agreement
@@ -58,7 +58,7 @@ checks:
   - {name: variance on V_J, use: agreement, value: {of: variance_J, at: *smooth}, reference: {of: predicted_variance_J, at: *smooth}, high: 0.02, why: The term of order 1/N is below 2%.}
   - {name: variance on V_Jc, use: agreement, value: {of: variance_Jc, at: *smooth}, reference: {of: predicted_variance_Jc, at: *smooth}, high: 0.02, why: The term of order 1/N is below 2%.}
   - name: negative control, the squared rate over the risk at the worst t of each filter
-    value: {of: squared_rate, over: risk, largest_over: t}
+    value: {of: squared_rate / risk, largest_over: t}
     low: 2
     why: The rate adds four terms before squaring, so it could not serve as a prediction.
 

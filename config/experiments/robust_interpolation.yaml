@@ -19,31 +19,31 @@ problem:
   use: linear
   n: 100
   signal: {use: flat, norm: 1}
-fit: {use: corrupted_interpolant, noise_norm: &norms {from: 0.01, to: 100, points: 13}}
+fit: {use: corrupted_interpolant, noise_norm: {from: 0.01, to: 100, points: 13}}
 decomposition: {use: dimension, k: 0}
-bounds: {use: l2_interpolator_bounds, noise_norm: *norms}
+bounds: l2_interpolator_bounds
 
 quantities:
-  error: {of: risk, power: 0.5}
-  scaled_snr: {of: snr, times: r_cn}
+  error: sqrt(risk)
+  scaled_snr: snr * r_cn
   oblivious: {of: risk, at: &oblivious {corruption: [constant, gaussian, cauchy]}}
   plateau_height: {of: oblivious, at: {noise_norm: first}}
   noise_price: {of: {of: oblivious, at: {noise_norm: last}}, times: {of: scaled_snr, at: {noise_norm: last}}}
 checks:
   - name: Euclidean distance to β* over ρ, in every draw
-    value: {of: distance, over: rho, where: admissible, average: none}
+    value: {of: distance / rho, where: admissible, average: none}
     high: 1
     why: Theorem 1. Without noise the ratio is the root of 1 - N/p, or 0.89.
   - name: error over the upper bound, in every draw
-    value: {of: error, over: upper, where: admissible, average: none}
+    value: {of: error / upper, where: admissible, average: none}
     high: 1
     why: Theorem 1, with the constant of its proof, and the adversary included.
   - name: error over the lower bound, in every draw of noise that ignores the design
-    value: {of: error, over: lower, at: *oblivious, average: none}
+    value: {of: error / lower, at: *oblivious, average: none}
     low: 1
     why: Theorem 1.
   - name: risk over the bound of Corollary 1
-    value: {of: risk, over: corollary_1}
+    value: risk / corollary_1
     low: 0.1
     high: 4
     why: The corollary is sharp in both regimes; the adversary takes the ratio to about 2.
@@ -58,7 +58,7 @@ checks:
     high: 0.2
     why: Only the bias is left.
   - name: SNR times r_cN at which the two regimes meet
-    value: {of: noise_price, over: plateau_height}
+    value: noise_price / plateau_height
     low: 1
     high: 3
     why: The corollary puts it at 1, up to a constant.
@@ -75,9 +75,9 @@ figure:
       y_label: risk
       log: xy
       layers:
-        - {use: line, x: scaled_snr, y: {of: upper, power: 2}, dash: dashed, label: 'Theorem 1, upper'}
+        - {use: line, x: scaled_snr, y: upper ** 2, dash: dashed, label: 'Theorem 1, upper'}
         - {use: line, x: scaled_snr, y: corollary_1, label: Corollary 1}
-        - {use: line, x: scaled_snr, y: {of: lower, power: 2}, dash: dotted, label: 'Theorem 1, lower'}
+        - {use: line, x: scaled_snr, y: lower ** 2, dash: dotted, label: 'Theorem 1, lower'}
         - {use: scatter, x: scaled_snr, y: {of: risk, at: {corruption: constant}}, colour: sky, marker: s, size: 7, label: constant}
         - {use: scatter, x: scaled_snr, y: {of: risk, at: {corruption: gaussian}}, colour: orange, marker: o, size: 5, label: Gaussian}
         - {use: scatter, x: scaled_snr, y: {of: risk, at: {corruption: cauchy}}, colour: black, marker: o, size: 2, label: Cauchy}

@@ -32,14 +32,14 @@ bounds:
   - {use: spectral_rate, prefix: path}
 
 quantities:
-  error: {of: risk, power: 0.5}
+  error: sqrt(risk)
   best: {of: error, smallest_over: t}
-  predicted: {of: tuned_risk, power: 0.5}
+  predicted: sqrt(tuned_risk)
   true_ratio: {of: {of: best, at: &flow {filter: gradient_flow}}, over: {of: best, at: &ridge {filter: ridge}}}
   rate_ratio: {of: {of: least_rate, at: *flow}, over: {of: least_rate, at: *ridge}}
 checks:
   - name: the rate minimised numerically, over its closed form
-    value: {of: tuned_rate, over: least_rate, where: admissible}
+    value: {of: tuned_rate / least_rate, where: admissible}
     low: 0.999999999
     high: 1.0001
     why: The search finds t to 1%, and so the minimum to 0.01%, from above.
@@ -48,7 +48,7 @@ checks:
     high: 1
     why: 1 + log SNR <= 2 sqrt(SNR) - 1.
   - name: best error over the closed form
-    value: {of: best, over: least_rate}
+    value: best / least_rate
     low: 0.3
     high: 0.9
     why: The prediction gives 0.42 to 0.73.

@@ -23,14 +23,14 @@ problem:
 decomposition: {use: spectral_risk, filter: [ridge, gradient_flow], t: {from: 3, to: 1000, points: 36}}
 bounds:
   - {use: sobolev_saturation, prefix: theorem}
-  - {use: best_t, prefix: predicted, filter: [ridge, gradient_flow]}
+  - {use: best_t, prefix: predicted}
 
 quantities:
   best: {of: risk, smallest_over: t}
   slope: {of: best, slope: n}
   slope_gap: {of: {of: slope, at: {filter: ridge}}, minus: {of: slope, at: {filter: gradient_flow}}}
   ridge_over_flow: {of: {of: best, at: {filter: ridge}}, over: {of: best, at: {filter: gradient_flow}}}
-  anchored: {of: theorem_order, times: {of: predicted_risk, over: theorem_order, at: {n: last}}}
+  anchored: {of: theorem_order, times: {of: predicted_risk / theorem_order, at: {n: last}}}
 checks:
   - name: slope of the best risk minus the corollary's exponent
     value: {of: slope, minus: {of: theorem_exponent, at: {n: last}}}

@@ -58,11 +58,11 @@ checks:
     low: -1e-7
     why: The fit minimises that objective, up to the duality gap.
   - name: exact loss of max margin over the upper bound of (1.32), in every draw
-    value: {of: loss_ratio, times: tail_min, average: none}
+    value: {of: loss_ratio * tail_min, average: none}
     high: 1
     why: With the measured singular values, Proposition 11 is deterministic.
   - name: and over the lower bound
-    value: {of: loss_ratio, times: tail_max, average: none}
+    value: {of: loss_ratio * tail_max, average: none}
     low: 1
     why: As above.
   - name: distance to the classical estimator at the largest p, but for basis pursuit
@@ -100,7 +100,7 @@ figure:
       y_label: $\sqrt{\mathrm{Tr}\,\Sigma_{J^c}}\,\|\mathcal{B}[\mu]\|_2\,/\,\|[\mu]_{\!+}\|_2$
       log: x
       layers:
-        - {use: band, x: p, y: {of: 1, over: tail_max}, to: {of: 1, over: tail_min}, colour: sky, label: bounds (1.32)}
+        - {use: band, x: p, y: 1 / tail_max, to: 1 / tail_min, colour: sky, label: bounds (1.32)}
         - {use: guide, y: 1, label: squared hinge}
         - {use: points, x: p, y: loss_ratio, label: simulation}
 

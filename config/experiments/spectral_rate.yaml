@@ -35,8 +35,8 @@ decomposition: estimation_dimension
 bounds: spectral_rate
 
 quantities:
-  error: {of: risk, power: 0.5}
-  ratio: {of: error, over: rate}
+  error: sqrt(risk)
+  ratio: error / rate
 checks:
   - name: error over rate in every admissible cell
     value: {of: ratio, where: admissible}
@@ -44,7 +44,7 @@ checks:
     high: 1.6
     why: The band of a pilot at N = 500, which saw 0.40 to 1.24. The rate adds four terms where the error adds their squares.
   - name: error over the bound of Theorem 7 wherever the box is small enough
-    value: {of: error, over: upper_rate, where: box_holds}
+    value: {of: error / upper_rate, where: box_holds}
     high: 1.3
     why: The pilot saw at most 1.01. This needs no condition (3.8).
   - name: negative control, the largest ratio outside the hypotheses
@@ -68,7 +68,7 @@ figure:
       y_label: error / rate
       log: xy
       layers:
-        - {use: scatter, x: &load {of: d_eff, over: n}, y: {of: ratio, unless: box_holds}, colour: grey, size: 2.5, label: '$d_{\mathrm{eff}} > N/4$'}
+        - {use: scatter, x: &load d_eff / n, y: {of: ratio, unless: box_holds}, colour: grey, size: 2.5, label: '$d_{\mathrm{eff}} > N/4$'}
         - {use: scatter, x: *load, y: {of: ratio, where: box_holds, unless: admissible}, colour: red, size: 2.5, label: (3.8) fails}
         - {use: scatter, x: *load, y: {of: ratio, where: admissible}, colour: blue, size: 2.5, label: hypotheses hold}
         - {use: guide, y: 0.3, colour: black}

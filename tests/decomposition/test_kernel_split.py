@@ -119,5 +119,5 @@ def test_bad_input_is_named():
         kernel_decompose(problem, X[1:], dual, 3)
     with pytest.raises(InputError, match="must be a kernel problem"):
         kernel_decompose(LinearProblem([1], [1]), X, dual, 3)
-    with pytest.raises(InputError, match="no coordinates"):
+    with pytest.raises(InputError, match="must be a linear model"):
         decompose(problem, dual, k=3)

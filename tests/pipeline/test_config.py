@@ -8,7 +8,7 @@ from fsdlib.errors import ConfigError
 from fsdlib.pipeline.config.changes import changed
 from fsdlib.pipeline.config.loading import read_yaml, retyped
 from fsdlib.pipeline.config.models import Settings
-from fsdlib.pipeline.config.sweep import cells_of, read_sweep
+from fsdlib.pipeline.config.sweep import Sweep
 from fsdlib.pipeline.config.validation import validated
 from fsdlib.pipeline.plan.build import plan_experiment
 from fsdlib.pipeline.plan.cache import load_plan
@@ -71,7 +71,7 @@ def test_a_mistake_is_named_by_file_key_and_cause(plan, changes, message):
 
 
 def test_a_mistake_stops_the_run_with_one_message(tmp_path):
-    study = Study(tmp_path, good=SMALL, bad=changed(SMALL, {"problem.noise_std": -1}))
+    study = Study(tmp_path, bad=changed(SMALL, {"problem.noise_std": -1}))
     output = study.run(fails=True)
     assert output.count("error: config/experiments/bad.yaml: problem.noise_std") == 1
     assert "Traceback" not in output
@@ -117,16 +117,18 @@ def test_nested_command_line_values_are_typed():
 
 
 def test_sweep_entries_that_share_an_axis_are_joined():
-    sweep = read_sweep(
+    sweep = Sweep(
         {
             "problem.n": [1, 2],
             "shape, n": {"wide": {1: {"problem.p": 10}, 2: {"problem.p": 20}}, "tall": {2: {}}},
             "fit.q": [3, 4],
-        }
+        },
+        {},
+        {},
     )
-    assert [(*cell.labels.values(), *cell.changes.values()) for cell in cells_of(sweep, 0)] == [
+    assert [(*cell.labels.values(), *cell.changes.values()) for cell in sweep.cells("problem")] == [
         (1, "wide", 1, 10),
         (2, "wide", 2, 20),
         (2, "tall", 2),
     ]
-    assert len(cells_of(sweep, 1)) == 6
+    assert len(sweep.cells("fit")) == 6

@@ -3,7 +3,8 @@ import json
 import numpy as np
 import pytest
 import xarray as xr
-from fsdlib.pipeline.execute.stacking import stack, unstack
+from hypothesis import given
+from hypothesis import strategies as st
 from studies import SMALL, Study
 
 import fsdlib as fsd
@@ -11,6 +12,8 @@ from fsdlib.errors import ArtifactError, FsdError
 from fsdlib.pipeline.job import run_job
 from fsdlib.pipeline.plan.cache import load_plan
 from fsdlib.pipeline.store.artifacts import load_artifact, write_artifact
+from fsdlib.pipeline.store.columns import as_dataset, columns_of
+from fsdlib.pipeline.store.stacking import Places, axes_of, plain_names, stack, unstack
 
 
 def test_the_config_comes_back_equal(tmp_path):
@@ -25,19 +28,40 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
         load_artifact(tmp_path / "new.nc")
 
 
-def test_cells_of_different_shapes_survive_storage(tmp_path):
-    def part(t, p):
-        values = np.random.default_rng(p).standard_normal((len(t), p))
-        return xr.Dataset({"coef": (("t", "j"), values)}, {"t": t, "j": np.arange(p)})
+@st.composite
+def cells(draw):
+    """Cells whose variables differ in their dimensions, their labels and their NaN."""
+    rng, found = np.random.default_rng(draw(st.integers(0, 99))), []
+    for case in range(draw(st.integers(1, 4))):
+        dims = draw(st.lists(st.sampled_from(["t", "lam", "filter"]), unique=True))
+        every = {"t": [0.5, 1.0, np.inf], "lam": [0, 1, 2], "filter": ["a", "b", "c"]}
+        labels = {d: sorted(draw(st.sets(st.sampled_from(every[d]), min_size=1))) for d in dims}
+        labels["coordinate"] = np.arange(draw(st.sampled_from([2, 3, 3000])))
+        coef = rng.standard_normal([len(at) for at in labels.values()])
+        risk = np.where(coef[..., 0] > 1, np.nan, coef[..., 1])
+        variables = {"coef": (list(labels), coef), "risk": (dims, risk)}
+        kept = draw(st.sets(st.sampled_from(list(variables)), min_size=1))
+        found.append(
+            ({"replicate": 0, "case": f"c{case}"}, xr.Dataset(variables, labels)[sorted(kept)])
+        )
+    return found
 
-    cells = [
-        ({"replicate": 0, "shape": "narrow"}, part([1.0, np.inf], 2)),
-        ({"replicate": 0, "shape": "wide"}, part([0.5], 9000)),
-    ]
-    write_artifact(stack(cells, range(1)), tmp_path / "a.nc", {})
+
+@given(cells())
+def test_cells_of_any_shapes_survive_storage(tmp_path_factory, cells):
+    path, axes = tmp_path_factory.mktemp("cells") / "a.nc", axes_of([at for at, _ in cells])
+    table = stack([(at, columns_of(part)) for at, part in cells], axes, "fit")
+    write_artifact(as_dataset(table, axes), path, {})
+    stored = columns_of(load_artifact(path))
     for labels, original in cells:
-        cell = unstack(load_artifact(tmp_path / "a.nc"), labels)
-        xr.testing.assert_equal(cell.reset_coords(drop=True), original)
+        cell = plain_names(unstack(stored, labels, Places(axes)))
+        assert cell.keys() == original.data_vars.keys()
+        for name, column in cell.items():
+            assert column.status is None
+            xr.testing.assert_equal(
+                column.as_array({}).transpose(*original[name].dims).sortby(list(column.labels)),
+                original[name],
+            )
 
 
 @pytest.fixture

@@ -49,6 +49,6 @@ def test_the_schema_takes_the_built_in_experiments_and_no_misspelt_key():
     for path in ROOT.glob("config/experiments/*.yaml"):
         content = json.dumps(retyped(read_yaml(path))).replace("Infinity", '"inf"')
         validator.validate(json.loads(content))
-    for changes in ({"clam": ""}, {"problem.spectrum.alfa": 1}, {"problem.noise_std": "much"}):
+    for changes in ({"clam": ""}, {"problem.spectrum.alfa": 1}, {"problem.noise_std": [1]}):
         with pytest.raises(jsonschema.ValidationError):
             validator.validate(changed(SMALL, changes))

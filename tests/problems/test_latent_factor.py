@@ -36,7 +36,7 @@ def test_the_oracle_and_the_noise_are_those_of_a_large_sample():
 def test_the_range_of_the_loadings_holds_the_oracle_only_for_an_isotropic_perturbation():
     assert factor_subspace(PROBLEM, FIT.coef).free_signal.max() < 1e-25
     assert factor_subspace(PROBLEM, FIT.coef, span="loadings").free_signal.min() > 0.01
-    assert factor_subspace(latent_factor(9, 2), FIT, "loadings").free_signal.max() < 1e-25
+    assert factor_subspace(latent_factor(9, 2), FIT.coef, span="loadings").free_signal.max() < 1e-25
 
 
 def test_top_eigendirections_split_as_in_the_eigenbasis():

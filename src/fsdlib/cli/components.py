@@ -44,9 +44,8 @@ def _print_contracts(console: Console, name: str) -> None:
     kinds = [kind for kind, entries in catalogue().items() if name in entries]
     if ":" in name:
         sys.path.append(str(Path.cwd()))
-        component = load("bounds", name)
-        of_fit = component.estimate or not component.supplied.isdisjoint({"fit", "decomposition"})
-        kinds = ["fit" if not of_fit and "coef" in (load("fit", name).gives or ()) else "bounds"]
+        is_fit = not load("bounds", name).stages_read and "coef" in (load("fit", name).gives or ())
+        kinds = ["fit" if is_fit else "bounds"]
     if not kinds:
         every = [use for entries in catalogue().values() for use in entries]
         raise InputError(f"there is no component '{name}': {choices(name, [*every, *catalogue()])}")

@@ -52,7 +52,7 @@ def print_checks(names: list[str] | None) -> bool:
             verdict = ("  ok      ", "green") if check["passed"] else ("  FAILED  ", "bold red")
             numbers = f"{measured_text(check)} (band: {band_text(check)})"
             console.print(Text.assemble(verdict, f"{check['name']}: {numbers}"))
-            for remark in filter(None, [worst_text(check), skipped_text(check)]):
+            if remark := "; ".join(filter(None, [worst_text(check), skipped_text(check)])):
                 console.print(" " * 10 + remark, style="dim" if check["passed"] else "")
             checks.append(check["passed"])
     console.print(f"\n{sum(checks)} of {len(checks)} checks are consistent with their claims.")

@@ -16,11 +16,17 @@ Indices = NDArray[np.intp]
 CACHE_ENTRIES = 40_000
 
 
+def refuse_masked(**arrays: Any) -> None:
+    """numpy and scikit-learn would both drop the mask, and use the numbers under it."""
+    for name, values in arrays.items():
+        if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+            raise InputError(f"{name} has masked entries: leave those rows out, or fill them in")
+
+
 def real_array(name: str, values: ArrayLike, ndim: int | tuple[int, ...] | None = None) -> Array:
     """`values` as float64, not yet checked for NaN. Nothing is copied that need not be."""
+    refuse_masked(**{name: values})
     try:
-        if np.ma.is_masked(values):
-            raise TypeError("it has masked entries; leave those rows out, or fill them in")
         given = np.asarray(values)
         if given.dtype.kind == "c":
             raise TypeError("got complex numbers")

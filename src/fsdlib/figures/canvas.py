@@ -105,7 +105,7 @@ class Canvas:
         order = {dim: table.labels[dim] for dim in [*apart, *along]}
         table = table.broadcast(order)
         parts = [part.broadcast(order) for part in aligned(across, *heights)]
-        shown = table.counted_once(apart) & ~np.isnan(table.data[0])
+        shown = table.counted_once(apart) & (~np.isnan(table.data[0]) | self.results.rehearsal)
         xs, errors = parts[0].value, parts[1].standard_error
         rows = [np.where(table.given, part.value, np.nan) for part in parts[1:]]
 

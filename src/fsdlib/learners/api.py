@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, Regre
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fsdlib.core.arrays import Array, real_array, tuning_grid, whole
+from fsdlib.core.arrays import Array, real_array, refuse_masked, tuning_grid, whole
 from fsdlib.core.norms import exponent
 from fsdlib.errors import InfeasibleError, InputError, choices
 from fsdlib.filters import FilterLike, as_filter
@@ -27,11 +27,13 @@ class _Linear(BaseEstimator):
     intercept_: Any
 
     def _sample(self, X: ArrayLike, y: ArrayLike, several: bool = False) -> tuple[Array, Array]:
+        refuse_masked(X=X, y=y)
         X, y = validate_data(self, X, y, dtype=np.float64, multi_output=several, y_numeric=True)
         return np.asarray(X), real_array("y", y)
 
     def _rows(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
+        refuse_masked(X=X)
         return validate_data(self, X, dtype=np.float64, reset=False)
 
     def _values(self, X: ArrayLike) -> Array:
@@ -275,6 +277,7 @@ class MaxMarginClassifier(ClassifierMixin, _Linear):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if self.if_inseparable not in (known := ("soften", "raise")):
             raise InputError(f"if_inseparable is unknown: {choices(self.if_inseparable, known)}")
+        refuse_masked(X=X, y=y)
         rows, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)

@@ -149,7 +149,11 @@ class Results:
         except UnknownName as error:
             if error.name != quantity or all(map(str.isidentifier, quantity.split("."))):
                 raise
-        return Values.of(evaluate(quantity, lambda name: self._name(name, context), combined))
+
+        def lookup(name: str) -> Values:
+            return self._name(name, context).averaged(context.average)
+
+        return Values.of(evaluate(quantity, lookup, combined))
 
     def _name(self, name: str, context: _Context) -> Values:
         if name in self._named and name not in context.within:

@@ -120,7 +120,7 @@ class Values:
         matches = (
             np.isclose(labels, label, 1e-9, 0) if numeric else labels.astype(str) == str(label)
         )
-        if matches.any() or UNKNOWN in labels.tolist():
+        if matches.any() or UNKNOWN in labels.tolist() or (self.vague and label != "last"):
             return int(matches.argmax())
         if label in ("first", "last"):
             return 0 if label == "first" else len(labels) - 1

@@ -6,7 +6,7 @@ from typing import Any
 from fsdlib.core.cells import cell_text
 
 SKIPPED = {
-    "padding": "that no cell has",
+    "padding": "of padding",
     "unsolved": "from unsolved draws",
     "where": "by a flag",
     "unmatched": "that the other side lacks",

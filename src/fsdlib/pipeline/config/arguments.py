@@ -11,7 +11,7 @@ from fsdlib.errors import InputError, choices
 from fsdlib.pipeline.config.calls import Call, Spec, portable, target_name
 from fsdlib.pipeline.config.catalogue import catalogue
 from fsdlib.pipeline.config.contracts import REQUIRED, Component, component_at, marker, parameters
-from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, foreign_code, under
+from fsdlib.pipeline.config.mistakes import INHERITED, Mistake, Mistakes, foreign_code, under
 from fsdlib.pipeline.config.validation import Scope, checked, number, points_of
 from fsdlib.pipeline.plan.keys import file_digest
 from fsdlib.results.quantities import listed
@@ -76,12 +76,18 @@ class Resolver:
     def __init__(self) -> None:
         self.targets: dict[str, str] = {}
         self.files: dict[str, str | None] = {}
+        self.refined: set[str] = set()
         self._known: dict[str, Spec] = {}
 
     def resolve(
-        self, kind: str, given: Any, scope: Scope | None = None, earlier: Earlier = ()
+        self,
+        kind: str,
+        given: Any,
+        scope: Scope | None = None,
+        earlier: Earlier = (),
+        more: Mapping[str, Any] | None = None,
     ) -> Spec:
-        """Arguments that are left out follow those of `earlier` stages."""
+        """Arguments that are left out follow `earlier` stages. A grid gains its `more` values."""
         given = as_mapping(kind, given)
         spec = {"kind": kind, "use": given["use"], "with": {}}
         with under("use"):
@@ -105,8 +111,11 @@ class Resolver:
                 if not found and key.default is REQUIRED and not unknown:
                     raise InputError(f"{spec['use']} requires this key")
                 if found and not (found[name] is None and key.default is None):
-                    with under(note=stage and f" (taken from the {stage}; give it here instead)"):
+                    with under(note=stage and f"{INHERITED}{stage}; give it here instead)"):
                         value = self._argument(key.annotation, found[name], scope)
+                    if more and name in more and is_grid(key.annotation):
+                        extra = self._argument(key.annotation, more[name], scope)
+                        value, self.refined = sorted({*value, *extra}), self.refined | {name}
                     # A default that is spelt out must give the same key, and the same draws.
                     if not _is_default(value, key.default):
                         spec["with"][name] = value
@@ -222,10 +231,10 @@ def _grid(value: Any, from_zero: bool, scope: Scope) -> list[float]:
             raise InputError(
                 f"must be numbers, {least}, or {{from, to, points}}, got {point!r:.60}"
             )
-    if not points or (len(set(points)) < len(points) and not isinstance(value, Merged)):
+    if not points or len(set(points)) < len(points):
         raise InputError("must list one or more values, each once")
-    return list(map(float, sorted(set(points)) if isinstance(value, Merged) else points))
+    return list(map(float, points))
 
 
-class Merged(list[Any]):
-    """Grids that may overlap, to be joined in rising order."""
+def is_grid(annotation: Any) -> bool:
+    return isinstance(mark := marker(annotation), Written) and mark.form != "file"

@@ -81,6 +81,21 @@ class Call:
             return Subspace(problem, basis=np.transpose(columns), width=problem.width(n))
         return Subspace(problem, given, width=problem.width(n)) if way else None
 
+    def precheck(self, problem: Problem, n: int, fit: set[str]) -> None:
+        """Refuse a problem that it cannot serve. `fit` names what its estimator gives."""
+        contract = self.component.declared
+        self.component.check_problem(problem)
+        invariant = contract.rotation_invariant
+        invariant = self.ask(invariant) if callable(invariant) else invariant
+        if problem.is_compressed(n) and invariant is not None and not invariant:
+            raise InputError(
+                "a Bartlett design serves only what is blind to rotations, such as spectral "
+                "methods, max margin and q = 2: set problem.bartlett to false"
+            )
+        subspace = self.subspace(problem, n)
+        if contract.precheck:
+            self.ask(contract.precheck, problem=problem, n=n, subspace=subspace, fit=fit)
+
     def renamed(self, name: str) -> str:
         """A variable that it gives, as it is stored."""
         return "_".join(filter(None, [self.spec.get("of"), self.spec.get("prefix"), name]))

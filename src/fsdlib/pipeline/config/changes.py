@@ -55,13 +55,3 @@ def _assign(holder: Any, path: str, value: Any) -> None:
             _assign(old, name, item)
     else:
         holder[key] = value
-
-
-def value_at(config: Any, path: str) -> list[Any]:
-    """What is written at a path, in a list that is empty if nothing is."""
-    try:
-        for key in path.split("."):
-            config = config[int(key) if isinstance(config, list) else key]
-    except (LookupError, TypeError, ValueError):
-        return []
-    return [config]

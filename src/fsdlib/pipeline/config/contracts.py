@@ -112,6 +112,11 @@ class Component:
         return "dual" if "dual" in self.supplied else "coef"
 
     @property
+    def stages_read(self) -> list[str]:
+        of_fit = ["fit"] * bool(self.estimate or "fit" in self.supplied)
+        return of_fit + ["decomposition"] * ("decomposition" in self.supplied)
+
+    @property
     def takes_paths(self) -> bool:
         """Otherwise it is called for one vector of coefficients at a time."""
         return self._hints.get(self.estimate or "") is xr.DataArray

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from fsdlib.errors import ConfigError, FsdError, InputError
 
 MOST_SHOWN = 30
+INHERITED = " (taken from the "
 
 
 class Mistake(InputError):
@@ -68,7 +69,9 @@ class Mistakes:
         except Mistake as mistake:
             self.count += 1
             for at, cause in mistake.found:
-                self.found.setdefault((at, "".join(filter(str.isalpha, cause))), cause + note)
+                own, inherited, _ = cause.partition(INHERITED)
+                if not (inherited and any(known.startswith(own) for known in self.found.values())):
+                    self.found.setdefault((at, "".join(filter(str.isalpha, cause))), cause + note)
 
     def raise_any(self) -> None:
         if self.found:

@@ -125,7 +125,7 @@ class Experiment(Model):
     sweep: dict[str, list[Any] | dict[Any, Any]] = {}
     """Axes: a dotted path or a free name with its values, or a name with labelled cases."""
     theory: dict[str, list[Any] | dict[Any, Any]] = {}
-    """More values for a swept axis or a grid, for the bounds that need no draw."""
+    """More values along a swept axis or a grid such as t, for the bounds that need no draw."""
     problem: dict[str, Any]
     """A component of kind problem, and the sample size `n`."""
     fit: Component | list[Component] = []

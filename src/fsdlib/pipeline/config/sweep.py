@@ -129,17 +129,20 @@ class Sweep:
         return _combined(one for one in self.entries.values() if one.stage <= STAGES.index(stage))
 
     def finer_cells(self, theory: dict[str, Any]) -> list[Cell]:
-        """The cells that there would also be if the sweep listed these values too."""
+        """The cells that there would also be if these axes listed these values too."""
         entries, typical = dict(self.entries), self.cells(STAGES[-1])
-        for key in theory.keys() & self.axes.keys():
+        keys = [key for key, axis in self.axes.items() if axis in theory]
+        for key in keys:
             with under("theory", key):
-                every = entries[key].cases + self._listed(key, theory[key], typical[0].changes)
+                every = entries[key].cases + self._listed(
+                    key, theory[self.axes[key]], typical[0].changes
+                )
                 distinct = {case.labels[self.axes[key]]: case for case in every}
                 entries[key] = replace(entries[key], cases=list(distinct.values()))
         known = {tuple(cell.labels.values()) for cell in typical}
         with under("theory"):
             cells = _combined(entries.values())
-        for key in theory.keys() & self.axes.keys():
+        for key in keys:
             _refuse_unmatched(f"theory.{key}", entries[key], cells)
         return [cell for cell in cells if tuple(cell.labels.values()) not in known]
 

@@ -1,10 +1,13 @@
 """The last stage of an experiment: its checks, its figure and the record of both."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+import xarray as xr
 
 from fsdlib.core.files import write_bytes, write_csv, write_text
 from fsdlib.figures.page import Page, render
@@ -35,9 +38,8 @@ def artifacts_of(request: Request) -> dict[str, list[Path]]:
     }
 
 
-def stored_stage(paths: list[Path]) -> Stage:
+def stored_stage(blocks: dict[Path, xr.Dataset]) -> Stage:
     """A stage's blocks as one, of which only the variables that are asked for are read."""
-    blocks = {path: open_artifact(path) for path in paths}
 
     def load(name: str) -> Column:
         parts = []
@@ -64,6 +66,17 @@ def stored_stage(paths: list[Path]) -> Stage:
     return Stage({name for name in names if not name.startswith(MISSING)}, labels, load)
 
 
+@contextmanager
+def results_of(request: Request, artifacts: dict[str, list[Path]]) -> Iterator[Results]:
+    with ExitStack() as opened:
+        stages = {
+            stage: stored_stage({path: opened.enter_context(open_artifact(path)) for path in paths})
+            for stage, paths in artifacts.items()
+        }
+        read = Variables(stages, request["estimators"]).read
+        yield Results(read, request["quantities"], request["simulated"])
+
+
 def run_checks(request: Request, results: Results) -> list[dict[str, Any]]:
     mistakes, verdicts = Mistakes(), []
     for index, check in enumerate(request["checks"]):
@@ -86,12 +99,9 @@ def draw(request: Request, results: Results) -> Page:
 def publish(request: Request, confirm: Callable[[], None]) -> None:
     """Draw and judge an experiment. `confirm` is called before anything is written."""
     name, artifacts = request["experiment"], artifacts_of(request)
-    variables = Variables(
-        {s: stored_stage(paths) for s, paths in artifacts.items()}, request["estimators"]
-    )
-    results = Results(variables.read, request["quantities"], request["simulated"])
-    checks = run_checks(request, results)
-    page = draw(request, results) if request["figure"] else None
+    with results_of(request, artifacts) as results:
+        checks = run_checks(request, results)
+        page = draw(request, results) if request["figure"] else None
     pictures = {suffix: page.picture(suffix) for suffix in ("png", "pdf")} if page else {}
     confirm()
     if page:

@@ -1,91 +1,102 @@
-"""Estimators side by side: which a later component runs for, and whose arguments it gets."""
+"""Estimators side by side: their names, which a later component runs for, and with what."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from fsdlib.errors import InputError
-from fsdlib.pipeline.config.arguments import Earlier
+from fsdlib.pipeline.config.arguments import Earlier, as_mapping, load
+from fsdlib.pipeline.config.contracts import Component
+from fsdlib.pipeline.config.mistakes import Mistake, under
 from fsdlib.pipeline.store.columns import Columns
-from fsdlib.pipeline.store.layout import STAGES
 from fsdlib.results.quantities import listed
 
+ESTIMATES = ("coef", "dual")
 
-@dataclass(frozen=True)
-class Estimator:
-    """A component of the fit stage. `columns` is None if what it gives is not known."""
 
-    prefix: str
-    arguments: dict[str, Any]
-    columns: Columns | None = None
-    vague: bool = True
+@dataclass
+class Listed:
+    """A component as a stage lists it under `key`. One that cannot be loaded has no `component`.
+
+    For a fit, `columns` is what it gives, if that is known. It is `named_for_it` if its prefix was
+    not written, but made from its name to tell it from another estimator.
+    """
+
+    key: str
+    given: dict[str, Any]
+    component: Component | None = None
+    prefix: str = ""
     named_for_it: bool = False
+    columns: Columns | None = None
 
-    def may_give(self, name: str) -> bool:
-        return self.columns is None or name in self.columns
+    def load(self, stage: str, written: Any) -> None:
+        given = dict(as_mapping(stage, written))
+        if not str(prefix := given.pop("prefix", "")).isidentifier() and prefix != "":
+            raise Mistake("prefix", f"must be a plain name, got {prefix!r}")
+        with under("use"):
+            self.component = load(stage, given["use"])
+        self.given, self.prefix = given, str(prefix)
+
+    def may_give(self, *names: str) -> bool:
+        gives = self.component.gives if self.component else None
+        return gives is None or any(name in gives for name in names)
+
+    @property
+    def vague(self) -> bool:
+        """Whether it may have dimensions that are not known yet."""
+        gives = self.component.gives if self.component else None
+        return not gives or self.columns is None or any(one.dims is None for one in gives.values())
+
+    @property
+    def names(self) -> set[str]:
+        """Its variables and their dimensions."""
+        return {name for key, one in (self.columns or {}).items() for name in (key, *one.labels)}
 
 
-def names_in(fit: Estimator) -> set[str]:
-    return {name for key, column in (fit.columns or {}).items() for name in (key, *column.labels)}
+def name_rivals(fits: list[Listed]) -> None:
+    """Several estimators without a prefix get their own names as one: lasso, lasso_2."""
+    rivals = [one for one in fits if one.component and not one.prefix and one.may_give(*ESTIMATES)]
+    taken: Counter[str] = Counter()
+    for one in rivals if len(rivals) > 1 else ():
+        taken[name := one.given["use"].replace(":", ".").rpartition(".")[2]] += 1
+        one.prefix, one.named_for_it = name + f"_{taken[name]}" * (taken[name] > 1), True
 
 
-def whole_fit(estimators: list[Estimator]) -> Estimator:
-    """What a component that takes the whole `fit` sees under plain names."""
-    plain = [one for one in estimators if not one.prefix]
-    columns = {name: column for one in plain for name, column in (one.columns or {}).items()}
-    return Estimator("", {}, columns, vague=any(one.vague for one in plain))
-
-
-def served(
-    component: Any, use: str, estimators: list[Estimator], config: dict[str, Any]
-) -> list[Estimator | None]:
-    """The estimators for each of which a component runs; None stands for one run in all."""
-    for stage in component.supplied & {"fit", "decomposition"} | (
-        {"fit"} if component.estimate else set()
-    ):
-        if not config[stage]:
-            raise InputError(f"{use} needs a {stage} stage, and there is none")
+def served(component: Component, use: str, fits: list[Listed]) -> list[Listed | None]:
+    """The estimators for each of which a component runs. None stands for one run in all."""
     needs = [*filter(None, [component.estimate]), *component.declared.reads]
-    apart = any(one.named_for_it for one in estimators) and not component.supplied.isdisjoint(
-        STAGES[1:]
-    )
-    if not component.estimate and not apart:
-        whole = whole_fit(estimators)
-        if not whole.vague and (missing := [name for name in needs if name not in names_in(whole)]):
-            raise InputError(f"{use} needs a fit that gives {missing[0]}")
+    takes_cell = not component.supplied.isdisjoint({"fit", "decomposition"})
+    if not component.estimate and not (takes_cell and any(one.named_for_it for one in fits)):
+        plain = [one for one in fits if not one.prefix]
+        for name in needs:
+            if not any(one.vague or name in one.names for one in plain):
+                raise InputError(f"{use} needs a fit that gives {name}")
         return [None]
-    candidates = [
-        one
-        for one in estimators
-        if one.may_give(component.estimate or "coef")
-        or (not component.estimate and one.may_give("dual"))
-    ]
-    able = [one for one in candidates if one.vague or names_in(one) >= set(needs)]
+    wanted = [component.estimate] if component.estimate else ESTIMATES
+    candidates = [one for one in fits if one.may_give(*wanted)]
+    able = [one for one in candidates if one.vague or one.names >= set(needs)]
     # The author of a prefix may want the split of only some. Nothing else is left out unsaid.
     unable = [one for one in candidates if one not in able and (one.named_for_it or not one.prefix)]
     if unable or not able:
-        first = (unable or candidates or estimators)[0]
-        missing = [name for name in needs if name not in names_in(first)]
-        lacking = first.arguments.get("use")
-        raise InputError(f"{use} needs a fit that has {' and '.join(missing)}; {lacking} does not")
-    unprefixed = [one for one in able if not one.prefix]
-    return [
-        one
-        for one in able
-        if one.prefix or one is min(unprefixed, key=lambda one: one.columns is None)
-    ]
+        lacking = (unable or candidates or fits)[0]
+        missing = " and ".join(name for name in needs if name not in lacking.names)
+        raise InputError(f"{use} needs a fit that has {missing}; {lacking.given['use']} does not")
+    return list(able)
 
 
-def earlier_stages(
-    stage: str, config: dict[str, Any], estimators: list[Estimator], own: Estimator | None
-) -> Earlier:
-    fits = [
-        one.arguments | (given if isinstance(given, dict) else {})
-        for one, given in zip(estimators, listed(config["fit"]), strict=True)
-        if own is None or one is own
+def earlier_stages(stage: str, config: dict[str, Any], fits: list[Listed]) -> Earlier:
+    """What a component's arguments may follow. A fit offers its defaults too."""
+    offers = [
+        {
+            name: key.default
+            for name, key in one.component.keys.items()
+            if type(key.default) in (bool, int, float, str)
+            and not (name in config["problem"] and one.component.follows(name))
+        }
+        | one.given
+        for one in fits
+        if one.component
     ]
     between = [one for one in listed(config["decomposition"]) if isinstance(one, dict)]
-    return [
-        *([("decomposition", between)] * (stage == "bounds")),
-        ("fit", fits),
-        ("problem", [config["problem"]]),
-    ]
+    nearest = [("decomposition", between)] if stage == "bounds" else []
+    return [*nearest, ("fit", offers), ("problem", [config["problem"]])]

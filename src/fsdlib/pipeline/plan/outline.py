@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from fsdlib.core.cells import UNKNOWN
 from fsdlib.core.labelled import DIMENSIONS
 from fsdlib.errors import UnknownName
 from fsdlib.pipeline.config.calls import Call
+from fsdlib.pipeline.config.contracts import Component
 from fsdlib.pipeline.store.columns import Column, Columns
+from fsdlib.pipeline.store.layout import PACKAGE
 from fsdlib.pipeline.store.stacking import Labels, Part, axes_of, stack
 from fsdlib.pipeline.store.variables import Stage, Variables
 from fsdlib.results.values import Values
@@ -23,17 +26,18 @@ MAX_VALUES = 20_000_000
 class Outline(Variables):
     """A name that an undeclared function may give is let through, for the figure's job to judge.
 
-    So is everything that might come from a component with a mistake, which makes it `incomplete`.
+    So is what a component with a mistake might give; if not even that is known, it is `incomplete`.
     """
 
     def __init__(self) -> None:
         self.stages: dict[str, Stage] = {}
         super().__init__(self.stages, [])
         self._parts: dict[str, list[Part]] = defaultdict(list)
-        self.incomplete = False
+        self.incomplete, self.values = False, 0
         self._vague: set[str] = set()
         self._open_prefixes: set[str] = set()
         self._words: set[str] = set()
+        self._doubtful: set[str] = set()
 
     def add(self, stage: str, labels: Labels, columns: Columns, per_draw: bool = False) -> None:
         self._parts[stage].append(
@@ -50,12 +54,23 @@ class Outline(Variables):
                 source = inspect.getsource(inspect.getmodule(call.component.function))  # type: ignore[arg-type]
                 self._words |= {*re.findall(r"""["'](\w+)["']""", source), *DIMENSIONS}
         self._vague |= set(map(call.renamed, unclear))
+        self.values += max((one.values.size for one in columns.values()), default=0)
         renamed = {call.renamed(name): column for name, column in columns.items()}
         self.add(call.spec["kind"], labels, renamed, call.component.per_draw)
 
+    def add_faulty(self, component: Component | None) -> None:
+        """A component whose config has a mistake: the names that it could give are let through."""
+        if component and component.kind == "problem" and component.built_in:
+            self._words |= _words_of_problems()
+        elif component and component.gives:
+            dims = {dim.rstrip("?") for one in component.gives.values() for dim in one.dims or ()}
+            self._doubtful |= {*component.gives, *dims}
+        else:
+            self.incomplete = True
+
     @property
     def is_open(self) -> bool:
-        return self.incomplete or bool(self._open_prefixes or self._vague)
+        return self.incomplete or bool(self._open_prefixes or self._vague or self._doubtful)
 
     def finish(self, stage: str, cells: list[Labels]) -> None:
         axes = {"replicate": np.array([UNKNOWN])} | axes_of(cells)
@@ -82,15 +97,25 @@ class Outline(Variables):
             bare.startswith(one) or one[:-1] in self.estimators for one in self._open_prefixes
         )
         is_open = all(map(str.isidentifier, name.split("."))) and (self.incomplete or any(opened))
+        is_doubtful = any(f"_{bare}".endswith(f"_{one}") for one in self._doubtful)
         try:
             values = super()._read(name)
         except UnknownName:
-            if not is_open and bare not in self._words:
+            if not (is_open or is_doubtful or bare in self._words):
                 raise
             return replace(Values.of(1.0), vague=True)
         versions = {bare, *(f"{prefix}_{bare}" for prefix in self.estimators)}
-        return replace(values, vague=self.incomplete or not versions.isdisjoint(self._vague))
+        return replace(
+            values, vague=self.incomplete or is_doubtful or not versions.isdisjoint(self._vague)
+        )
 
     def same(self, one: Column, other: Column) -> bool:
         """Two variables of one name that mean different things cannot turn out equal."""
         return one.meaning == other.meaning or not (one.meaning and other.meaning)
+
+
+@cache
+def _words_of_problems() -> set[str]:
+    """All that a built-in problem could call a variable, and more."""
+    sources = (path.read_text("utf-8") for path in (PACKAGE / "problems").rglob("*.py"))
+    return set(re.findall(r"\w+", "".join(sources)))

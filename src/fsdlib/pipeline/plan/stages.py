@@ -1,388 +1,239 @@
 """Every cell of every stage, with its components resolved and their contracts checked."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from fsdlib.components import Count, Written
-from fsdlib.core.cells import UNKNOWN, cell_text
+from fsdlib.core.cells import cell_text
 from fsdlib.errors import InputError
-from fsdlib.pipeline.config.arguments import (
-    Merged,
-    Resolver,
-    annotation_at,
-    as_mapping,
-    load,
-)
+from fsdlib.pipeline.config.arguments import Resolver, as_mapping, load
 from fsdlib.pipeline.config.calls import Call, Spec
-from fsdlib.pipeline.config.changes import changed, value_at
-from fsdlib.pipeline.config.contracts import marker
-from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, foreign_code, under
+from fsdlib.pipeline.config.contracts import Component
+from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, foreign_code
 from fsdlib.pipeline.config.sweep import Cell, Sweep
-from fsdlib.pipeline.config.validation import checked
 from fsdlib.pipeline.execute.outputs import foretold
-from fsdlib.pipeline.execute.stage import beside_theory, described
-from fsdlib.pipeline.plan.estimators import Estimator, earlier_stages, names_in, served, whole_fit
+from fsdlib.pipeline.execute.stage import beside_theory
+from fsdlib.pipeline.plan.estimators import ESTIMATES, Listed, earlier_stages, name_rivals, served
 from fsdlib.pipeline.plan.outline import MAX_VALUES, Outline
+from fsdlib.pipeline.plan.populations import Population, Populations
 from fsdlib.pipeline.store.columns import Column, Columns
 from fsdlib.pipeline.store.layout import STAGES
-from fsdlib.problems.base import Problem
 from fsdlib.results.quantities import listed
 
 OF_DRAW = {"seed": Column({}, np.zeros(())), "checksum": Column({}, np.zeros(()))}
 
 
 @dataclass
-class Population:
-    """A cell of the problem stage. Without a `problem`, its config has a mistake."""
+class _Planned:
+    """One cell of one stage. A cell that is not `drawn` is there for theory alone."""
 
-    scope: dict[str, float]
-    spec: Spec = field(default_factory=dict)
-    problem: Problem | None = None
-    n: int = 1
-    width: int = 1
+    stage: str
+    labels: dict[str, Any]
+    drawn: bool
+    config: dict[str, Any] = field(default_factory=dict)
+    population: Population = field(default_factory=lambda: Population({}))
+    specs: list[Spec] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+    @property
+    def numbers(self) -> dict[str, float]:
+        return {axis: at for axis, at in self.labels.items() if type(at) in (int, float)}
+
+    def as_request(self) -> dict[str, Any]:
+        size = {"n": self.population.n, "width": self.population.width}
+        own = {} if self.drawn else {"problem": self.population.spec}
+        return {"labels": self.labels, "components": self.specs, **size, **own}
 
 
 class StagePlanner:
     def __init__(self, sweep: Sweep, theory: dict[str, Any], mistakes: Mistakes) -> None:
-        self.sweep, self.theory, self.mistakes = sweep, theory, mistakes
-        self.outline = Outline()
+        self.sweep, self.mistakes, self.outline = sweep, mistakes, Outline()
+        # A key of `theory` is a dimension, which may be written as the path that makes it.
+        self.theory = {sweep.axes.get(key, key.rpartition(".")[2]): key for key in theory}
+        self._more = {dim: theory[key] for dim, key in self.theory.items()}
         self.resolvers = {stage: Resolver() for stage in STAGES}
         self.cells: dict[str, list[dict[str, Any]]] = {stage: [] for stage in STAGES}
         self.finer: list[dict[str, Any]] = []
-        self._axes: dict[str, list[str]] = {}
-        self._problems: dict[str, Problem] = {}
-        self._descriptions: dict[type, Columns] = {}
-        self._populations: dict[tuple[Any, ...], Population] = {}
-        self._estimators: dict[tuple[Any, ...], list[Estimator]] = {}
-        self._refined: set[str] = set()
-        self._values = 0
+        self._axes = {stage: list(sweep.cells(stage)[0].labels) for stage in STAGES}
+        self._populations = Populations(self.resolvers["problem"])
+        self._problems: dict[tuple[Any, ...], Population] = {}
+        self._fits: dict[tuple[Any, ...], list[Listed]] = {}
 
     def plan(self) -> None:
         before, finer = self.mistakes.count, []
-        with self.mistakes.under():
+        with self._noting(None):
             self.sweep.refuse_unmatched()
-            finer = self.sweep.finer_cells(self.theory)
+            finer = self.sweep.finer_cells(self._more)
         for stage in STAGES:
-            cells = self.sweep.cells(stage)
-            self._axes[stage] = list(cells[0].labels)
-            finest = finer if stage == STAGES[-1] else []
-            for cell in [*cells, *finest]:
-                drawn = not finest or len(self.cells[stage]) < len(cells)
-                where = f" (in the sweep at {cell_text(cell.labels)})" if cell.labels else ""
-                self._cell(stage, cell, drawn, where, beside_finer=bool(finest))
-                if self._values > MAX_VALUES:
-                    raise Mistake(stage, f"it would give over {MAX_VALUES:,} values for each draw")
-            if self.has(stage):
-                with self.mistakes.under(stage):
-                    self.outline.finish(stage, [cell.labels for cell in [*cells, *finest]])
-        self.outline.incomplete = self.mistakes.count > before
-        if not self.outline.incomplete:
-            self._refuse_idle()
+            cells, extra = self.sweep.cells(stage), finer if stage == STAGES[-1] else []
+            self.cells[stage] = [self._cell(stage, cell, True, bool(extra)) for cell in cells]
+            self.finer = [self._cell(stage, cell, False, True) for cell in extra]
+            if self.has(stage) or self.outline.is_open:
+                with self._noting(None, stage):
+                    self.outline.finish(stage, [cell.labels for cell in [*cells, *extra]])
+        if finer:
+            self.resolvers[STAGES[-1]].targets |= self.resolvers["problem"].targets
+        if self.mistakes.count == before:
+            self._refuse_idle_settings()
+            self._refuse_idle_axes()
 
     def has(self, stage: str) -> bool:
         return any(cell["components"] for cell in self.cells[stage])
 
     def simulated(self) -> dict[str, list[Any]]:
         """The labels that are simulated along each dimension where theory has more."""
-        dims = [self.sweep.axes.get(path, path.rpartition(".")[2]) for path in self.theory]
-        earlier = [
-            one for stage, one in reversed(self.outline.stages.items()) if stage != STAGES[-1]
-        ]
+        earlier = [self.outline.stages[s] for s in STAGES[-2::-1] if s in self.outline.stages]
         return {
-            dim: one.labels[dim].tolist() for one in earlier for dim in dims if dim in one.labels
+            d: one.labels[d].tolist() for one in earlier for d in self.theory if d in one.labels
         }
 
-    def _key(self, stage: str, cell: Cell) -> tuple[Any, ...]:
-        return tuple(cell.labels[axis] for axis in self._axes[stage])
+    @contextmanager
+    def _noting(
+        self, component: Component | None, *key: str, cell: _Planned | None = None
+    ) -> Iterator[None]:
+        """Note a mistake, and keep it from causing others in the checks and the figure."""
+        before = self.mistakes.count
+        where = f" (in the sweep at {cell_text(cell.labels)})" if cell and cell.labels else ""
+        with self.mistakes.under(*key, note=where):
+            yield
+        if self.mistakes.count > before:
+            self.outline.add_faulty(component)
 
-    def _cell(self, stage: str, cell: Cell, drawn: bool, where: str, beside_finer: bool) -> None:
-        planned: dict[str, Any] = {"labels": cell.labels, "components": []}
-        (self.cells[stage] if drawn else self.finer).append(planned)
-        config = None
-        with self.mistakes.under(note=where):
-            config = self.sweep.config(cell, stage)
-        if config is None:
-            return
-        scope = {axis: at for axis, at in cell.labels.items() if type(at) in (int, float)}
-        if self._key("problem", cell) not in self._populations or stage == "problem":
-            own = {axis: scope[axis] for axis in self._axes["problem"] if axis in scope}
-            self._populations[self._key("problem", cell)] = self._population(
-                config, own, stage, where
-            )
-        population = self._populations[self._key("problem", cell)]
-        planned |= {"n": population.n, "width": population.width}
-        if stage == "problem" or beside_finer:
-            self._describe(stage, cell, population, where)
+    def _key(self, stage: str, labels: dict[str, Any]) -> tuple[Any, ...]:
+        return tuple(labels[axis] for axis in self._axes[stage])
+
+    def _cell(self, stage: str, source: Cell, drawn: bool, beside_finer: bool) -> dict[str, Any]:
+        cell = _Planned(stage, source.labels, drawn)
+        with self._noting(None, cell=cell):
+            cell.config = self.sweep.config(source, stage)
+        if not cell.config:
+            return cell.as_request()
+        cell.population = population = self._population(cell)
+        own = {axis: cell.labels[axis] for axis in self._axes["problem"]}
+        if beside_finer:
+            self.outline.add(stage, own, beside_theory(population.description))
         if stage == "problem":
-            planned["components"] = [population.spec]
-            return
-        if not drawn:
-            planned["problem"] = population.spec
-            self.resolvers[stage].targets |= self.resolvers["problem"].targets
-        population = replace(population, scope=scope | population.scope)
-        if stage == "fit":
-            planned["components"] = self._fits(config, cell, population, where)
+            cell.specs.append(population.spec)
+            self.outline.add(stage, own, population.description)
+            self.outline.add(stage, own, OF_DRAW, per_draw=True)
+        elif stage == "fit":
+            self._plan_fits(cell)
         else:
-            planned["components"] = self._later(stage, config, cell, population, drawn, where)
+            self._plan_later(cell)
+        if self.outline.values > MAX_VALUES:
+            raise Mistake(stage, f"it would give over {MAX_VALUES:,} values for each draw")
+        return cell.as_request()
 
-    def _population(
-        self, config: dict[str, Any], scope: dict[str, float], stage: str, where: str
-    ) -> Population:
-        given, found, before = dict(config["problem"]), Population(scope), self.mistakes.count
-        spectrum = given.get("spectrum")
-        p = given.get("p", spectrum.get("p") if isinstance(spectrum, dict) else None)
-        scope |= {"p": p} if type(p) is int and "p" not in scope else {}
-        with self.mistakes.under("problem", "n", note=where):
-            if given.get("n") is None:
-                raise InputError("this key is required")
-            found.n = checked(Count, given["n"], scope)
-        scope["n"] = found.n
-        with self.mistakes.under("problem", note=where):
-            if isinstance(p, str) and "p" not in scope:
-                with suppress(InputError):  # named under its own key below
-                    scope["p"] = checked(Count, p, scope)
-            given.pop("n", None)
-            found.spec = self.resolvers["problem"].resolve("problem", given, scope)
-            if self.mistakes.count > before:
-                return found
-            with foreign_code():
-                problem = self._built(found.spec)
-                found.width = problem.width(found.n)
-            if stage == "problem":  # theory draws nothing, so any n will do
-                with under("n"):
-                    problem.check_size(found.n)
-            found.problem = problem
-            scope |= {"p": problem.p} if hasattr(problem, "p") and "p" not in scope else {}
-        return found
-
-    def _built(self, spec: Spec) -> Problem:
-        if (key := json.dumps(spec)) not in self._problems:
-            problem = Call(spec, self.resolvers["problem"].targets)()
-            if not isinstance(problem, Problem):
-                raise Mistake("use", f"it must return a Problem, not a {type(problem).__name__}")
-            self._problems[key] = problem
+    def _population(self, cell: _Planned) -> Population:
+        if (key := self._key("problem", cell.labels)) not in self._problems:
+            scope = {axis: at for axis, at in cell.numbers.items() if axis in self._axes["problem"]}
+            self._problems[key], component = Population(scope), None
+            with suppress(InputError):  # filling it names the mistake
+                component = load("problem", as_mapping("problem", cell.config["problem"])["use"])
+            with self._noting(component, "problem", cell=cell):
+                written = as_mapping("problem", cell.config["problem"])
+                self._populations.fill(self._problems[key], written, cell.drawn)
         return self._problems[key]
 
-    def _describe(self, stage: str, cell: Cell, population: Population, where: str) -> None:
-        """One problem of each class stands for the others, whose labels are then not known."""
-        if (problem := population.problem) is None:
-            return
-        with self.mistakes.under("problem", note=where), foreign_code():
-            if type(problem) not in self._descriptions:
-                self._descriptions[type(problem)] = {
-                    name: Column(
-                        dict.fromkeys(one.labels, np.array([UNKNOWN])),
-                        np.full([1] * len(one.labels), np.nan),
-                        one.meaning,
-                    )
-                    for name, one in described(problem, population.n).items()
-                }
-            own = {axis: cell.labels[axis] for axis in self._axes["problem"]}
-            columns = self._descriptions[type(problem)]
-            self.outline.add(stage, own, columns if stage == "problem" else beside_theory(columns))
-            if stage == "problem":
-                self.outline.add(stage, own, OF_DRAW, per_draw=True)
+    def _listed(self, stage: str, cell: _Planned) -> list[Listed]:
+        found, is_list = [], isinstance(cell.config[stage], list)
+        for index, written in enumerate(listed(cell.config[stage])):
+            found.append(one := Listed(f"{stage}.{index}" if is_list else stage, {}))
+            with self._noting(None, one.key, cell=cell):
+                one.load(stage, written)
+        return found
 
-    def _written(
-        self, stage: str, config: dict[str, Any], where: str
-    ) -> Iterator[tuple[Any, dict[str, Any], str]]:
-        """Each component's key, its mapping and its prefix."""
-        for index, given in enumerate(listed(config[stage])):
-            key = f"{stage}.{index}" if isinstance(config[stage], list) else stage
-            prefix = None
-            with self.mistakes.under(key, note=where):
-                given = dict(as_mapping(stage, given))
-                with under("use"):
-                    load(stage, given["use"])
-                if not str(written := given.pop("prefix", "")).isidentifier() and written != "":
-                    raise Mistake("prefix", f"must be a plain name, got {written!r}")
-                prefix = str(written)
-            yield key, given if prefix is not None else {}, prefix or ""
-
-    def _fits(
-        self, config: dict[str, Any], cell: Cell, population: Population, where: str
-    ) -> list[Spec]:
-        written, specs, estimators = list(self._written("fit", config, where)), [], []
-        components = {key: load("fit", given["use"]) for key, given, _ in written if given}
-        rivals = [
-            key
-            for key, given, prefix in written
-            if given
-            and not prefix
-            and not {"coef", "dual"}.isdisjoint(components[key].gives or ["coef"])
-        ]
-        taken: Counter[str] = Counter()
-        names: set[str] = set()
-        for key, given, prefix in written:
-            named_for_it = len(rivals) > 1 and key in rivals
-            if named_for_it:
-                taken[prefix := given["use"].replace(":", ".").rpartition(".")[2]] += 1
-                prefix += f"_{taken[prefix]}" * (taken[prefix] > 1)
-            defaults = {
-                name: one.default
-                for name, one in (components[key].keys.items() if given else ())
-                if type(one.default) in (bool, int, float, str)
-            }
-            estimator = Estimator(prefix, defaults | given, named_for_it=named_for_it)
-            with self.mistakes.under(key, note=where):
-                if given:
-                    earlier = [("problem", [config["problem"]])]
-                    spec = self.resolvers["fit"].resolve("fit", given, population.scope, earlier)
-                    call = Call(
-                        spec | ({"prefix": prefix} if prefix else {}), self.resolvers["fit"].targets
-                    )
-                    columns = self._checked(call, cell, population, None, names)
-                    specs.append(call.spec)
-                    if gives := call.component.gives:
-                        vague = any(output.dims is None for output in gives.values())
-                        estimator = replace(estimator, columns=columns, vague=vague)
-            estimators.append(estimator)
-        self._estimators[self._key("fit", cell)] = estimators
-        for one in estimators:
+    def _plan_fits(self, cell: _Planned) -> None:
+        name_rivals(fits := self._listed("fit", cell))
+        self._fits[self._key("fit", cell.labels)] = fits
+        for one in filter(lambda one: one.component, fits):
             if (
                 one.prefix
                 and one.prefix not in self.outline.estimators
-                and (one.may_give("coef") or one.may_give("dual"))
+                and one.may_give(*ESTIMATES)
             ):
                 self.outline.estimators.append(one.prefix)
-        return specs
+            with self._noting(one.component, one.key, cell=cell):
+                one.columns = self._add(cell, one, [], "")
 
-    def _later(
-        self,
-        stage: str,
-        config: dict[str, Any],
-        cell: Cell,
-        population: Population,
-        drawn: bool,
-        where: str,
-    ) -> list[Spec]:
-        estimators = self._estimators.get(self._key("fit", cell)) or [
-            Estimator("", given) for _, given, _ in self._written("fit", config, where)
-        ]
-        specs, names = [], set[str]()
-        finer = self._with_finer_grids(config) if stage == STAGES[-1] else config
-        pairs = zip(
-            self._written(stage, config, where), self._written(stage, finer, where), strict=True
-        )
-        for (key, given, prefix), (_, finer_given, _) in pairs:
-            if not given or (not drawn and load(stage, given["use"]).per_draw):
+    def _plan_later(self, cell: _Planned) -> None:
+        fits = self._fits.get(self._key("fit", cell.labels)) or self._listed("fit", cell)
+        for one in self._listed(cell.stage, cell):
+            if not (component := one.component) or (component.per_draw and not cell.drawn):
                 continue
-            component, resolver = load(stage, given["use"]), self.resolvers[stage]
-            source, given = (config, given) if component.per_draw else (finer, finer_given)
-            with self.mistakes.under(key, note=where):
-                for estimator in served(component, given["use"], estimators, config):
-                    earlier = earlier_stages(stage, source, estimators, estimator)
-                    spec = resolver.resolve(stage, given, population.scope, earlier)
-                    spec |= {"prefix": prefix} if prefix else {}
-                    spec |= {"of": estimator.prefix} if estimator and estimator.prefix else {}
-                    self._checked(
-                        Call(spec, resolver.targets),
-                        cell,
-                        population,
-                        estimator or whole_fit(estimators),
-                        names,
-                    )
-                    specs.append(spec)
-                    if source is not config:
-                        self._refined |= {
-                            path
-                            for path in self.theory
-                            if path.rpartition(".")[2] in spec["with"]
-                            and value_at(finer, path) != value_at(config, path)
-                        }
-        return specs
+            with self._noting(component, one.key, cell=cell):
+                for stage in component.stages_read:
+                    if not cell.config[stage]:
+                        raise InputError(
+                            f"{one.given['use']} needs a {stage} stage, and there is none"
+                        )
+                for fit in served(component, one.given["use"], fits):
+                    self._add(cell, one, [fit] if fit else fits, fit.prefix if fit else "")
 
-    def _with_finer_grids(self, config: dict[str, Any]) -> dict[str, Any]:
-        grids = {
-            path: Merged([*listed(written[0]), *listed(more)])
-            for path, more in self.theory.items()
-            if path not in self.sweep.axes
-            and path.partition(".")[0] in STAGES
-            and isinstance(mark := marker(annotation_at(config, path)), Written)
-            and mark.form != "file"
-            and (written := value_at(config, path))
-        }
-        return changed(config, grids) if grids else config
-
-    def _checked(
-        self, call: Call, cell: Cell, population: Population, fit: Estimator | None, names: set[str]
-    ) -> Columns:
-        """Check a component against its problem, and enter what it gives in the outline."""
-        known = (fit.columns or {}) if fit else {}
-        with foreign_code():
-            columns = foretold(call, known)
-        if twice := names & set(map(call.renamed, columns)):
-            raise InputError(f"an earlier component also gives '{min(twice)}': add a prefix to one")
-        names |= set(map(call.renamed, columns))
-        self._values += max((one.values.size for one in columns.values()), default=0)
-        self.outline.add_call(
-            call, cell.labels, columns, bool(fit and fit.vague and call.component.estimate)
+    def _add(self, cell: _Planned, one: Listed, fits: list[Listed], of: str) -> Columns:
+        """Resolve a component, hold it against its problem, and enter it in the outline."""
+        assert one.component
+        resolver, population = self.resolvers[cell.stage], cell.population
+        is_theory = cell.stage == STAGES[-1] and not one.component.per_draw
+        more = {d: at for d, at in self._more.items() if is_theory and d not in cell.labels}
+        earlier = earlier_stages(cell.stage, cell.config, fits)
+        spec = resolver.resolve(
+            cell.stage, one.given, cell.numbers | population.scope, earlier, more
         )
+        spec |= {key: value for key, value in (("prefix", one.prefix), ("of", of)) if value}
+        seen = [fit for fit in fits if fit.prefix == of]
+        vague = any(fit.vague for fit in seen)
+        with foreign_code():
+            call = Call(spec, resolver.targets)
+            columns = foretold(call, {n: c for fit in seen for n, c in (fit.columns or {}).items()})
+        if twice := cell.names & set(map(call.renamed, columns)):
+            raise InputError(f"an earlier component also gives '{min(twice)}': add a prefix to one")
+        cell.names |= set(map(call.renamed, columns))
+        cell.specs.append(spec)
+        self.outline.add_call(call, cell.labels, columns, vague and bool(one.component.estimate))
         if population.problem is not None:
+            names = set() if vague else {name for fit in seen for name in fit.names}
             with foreign_code():
-                _precheck(
-                    call,
-                    population.problem,
-                    population.n,
-                    names_in(fit) if fit and not fit.vague else set(),
-                )
+                call.precheck(population.problem, population.n, names)
         return columns
 
-    def _refuse_idle(self) -> None:
-        """Refuse an axis, an override or a finer grid that would change nothing."""
+    def _refuse_idle_settings(self) -> None:
         for path in self.sweep.unused:
             with self.mistakes.under(path):
                 raise InputError(
                     "no cell of the sweep has this key, so the override changes nothing"
                 )
-        for path in self.theory.keys() - self._refined - self.sweep.axes.keys():
-            with self.mistakes.under("theory", path):
+        for dim in (
+            self.theory.keys() - self.resolvers[STAGES[-1]].refined - {*self.sweep.axes.values()}
+        ):
+            with self.mistakes.under("theory", self.theory[dim]):
                 raise InputError(
-                    "this is neither a key of the sweep with values, nor a grid that a bound uses"
+                    "this is neither an axis that lists values, nor a grid that a bound uses"
                 )
         if self.finer and not any(cell["components"] for cell in self.finer):
             with self.mistakes.under("theory"):
                 raise InputError("it serves the bounds that need no draw, and there is none")
-        stages = [
-            {
-                tuple(one["labels"].values()): json.dumps([one["components"], one["n"]])
-                for one in self.cells[stage]
-            }
+
+    def _refuse_idle_axes(self) -> None:
+        meanings = {
+            (stage, *cell["labels"].values()): json.dumps([cell["components"], cell["n"]])
             for stage in STAGES
-        ]
-        cells = self.sweep.cells(STAGES[-1])
-        meanings = [
-            tuple(known[self._key(s, cell)] for s, known in zip(STAGES, stages, strict=True))
-            for cell in cells
-        ]
+            for cell in self.cells[stage]
+        }
+        every = [cell["labels"] for cell in self.cells[STAGES[-1]]]
         for axis in self._axes[STAGES[-1]]:
             alike = defaultdict(set)
-            for cell, meaning in zip(cells, meanings, strict=True):
-                alike[tuple(at for name, at in cell.labels.items() if name != axis)].add(meaning)
-            if len(alike) < len(cells) and all(len(some) == 1 for some in alike.values()):
+            for labels in every:
+                others = tuple(at for name, at in labels.items() if name != axis)
+                alike[others].add(tuple(meanings[s, *self._key(s, labels)] for s in STAGES))
+            if len(alike) < len(every) and all(len(some) == 1 for some in alike.values()):
                 with self.mistakes.under("sweep"):
                     raise InputError(
                         f"the axis '{axis}' changes nothing: a later change undoes it, or it is a "
                         "name that no expression uses (an argument is swept by its path)"
                     )
-
-
-def _precheck(call: Call, problem: Problem, n: int, fit: set[str]) -> None:
-    contract = call.component.declared
-    call.component.check_problem(problem)
-    invariant = contract.rotation_invariant
-    invariant = call.ask(invariant) if callable(invariant) else invariant
-    if problem.is_compressed(n) and invariant is not None and not invariant:
-        raise InputError(
-            "a Bartlett design serves only what is blind to rotations, such as spectral methods, "
-            "max margin and q = 2: set problem.bartlett to false"
-        )
-    subspace = call.subspace(problem, n)
-    if contract.precheck:
-        call.ask(contract.precheck, problem=problem, n=n, subspace=subspace, fit=fit)

@@ -13,9 +13,9 @@ fit: {use: spectral, filter: [ridge, gradient_flow], t: {from: 1, to: 1e3, point
 decomposition: estimation_dimension
 bounds: spectral_rate
 quantities:
-  error: {of: risk, power: 0.5}
+  error: sqrt(risk)
 checks:
-  - {name: error over rate, value: {of: error, over: rate, where: admissible}, low: 0.3, high: 1.6}
+  - {name: error over rate, value: {of: error / rate, where: admissible}, low: 0.3, high: 1.6}
 figure:
   panels:
     - facet: n
