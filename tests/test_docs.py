@@ -22,7 +22,13 @@ def examples(page):
     return [block for block in blocks if block[1] or block[0] in ("sh", "python")]
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.stem)
+RELEASED = [
+    pytest.param(page, marks=pytest.mark.released, id=f"{page.parent.name}-{page.stem}")
+    for page in sorted(ROOT.glob("tests/stored/manual-*/*.md"))
+]
+
+
+@pytest.mark.parametrize("page", [*filter(examples, PAGES), *RELEASED], ids=lambda page: page.stem)
 def test_the_examples_run(page, tmp_path):
     study, script = Study(tmp_path), []
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -49,7 +49,7 @@ def test_named_cases_with_their_own_grids_make_one_dimension(lab):
             - layers: [{use: points, x: method, y: {of: risk, smallest_over: [t, lam]}}]
             - at: {method: ridge}
               layers: [{use: points, x: t, y: risk}, {use: line, x: t, y: predicted_risk}]
-            - layers: [{use: points, x: lam, y: {of: risk, at: {method: lasso}}}]
+            - layers: [{use: points, x: lam, y: {of: risk, at: {method: lasso}, mean_over: t}}]
     """
     every, total = lab.compute(config, BASE)
     expected, risk = references(lab), lab.open("decomposition").risk

@@ -27,7 +27,8 @@ class Values:
     """`data[0]` has one entry for each cell, and `data[i]` the same without replicate i.
 
     So the standard error of a ratio, a minimum or a slope follows from the same arithmetic.
-    `lacks[dim]` marks the cells that have no such dimension, and repeat their value along it.
+    `lacks[dim]` marks the cells that have no such dimension, and repeat their value along it;
+    one that all of them lack is `dropped`, and reducing it changes nothing.
     `reasons` says why a stored cell is not given, until `tallied` counts those in `skipped`.
     If `vague`, there may be dimensions that will be known only once the jobs have run.
     """
@@ -39,6 +40,7 @@ class Values:
     skipped: Counter[str] = field(default_factory=Counter)
     vague: bool = False
     reasons: NDArray | None = None
+    dropped: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, values: "Values | xr.DataArray | float") -> "Values":
@@ -135,7 +137,7 @@ class Values:
         values = self
         for dim, lacks in self.lacks.items():
             if self.given.any() and lacks[self.given].all():
-                values = values.take(dim, 0)
+                values = replace(values.take(dim, 0), dropped=values.dropped | {dim})
         return values
 
     def broadcast(self, labels: dict[str, NDArray]) -> "Values":
@@ -197,7 +199,7 @@ class Values:
     def _own(self, dims: Sequence[str]) -> list[str]:
         _refuse_text(self)
         for dim in dims:
-            if dim not in self.labels and not self.vague:
+            if dim not in {*self.labels, *self.dropped} and not self.vague:
                 hint = "write average: none" if dim == "replicate" else choices(dim, self.dims)
                 raise InputError(f"there is no dimension '{dim}' to reduce: {hint}")
         return [dim for dim in self.dims if dim in dims]
@@ -220,8 +222,8 @@ class Values:
 
     def slope(self, dim: str) -> "Values":
         """The least-squares slope on logarithmic axes, over the points that are given."""
-        if not self._own([dim]):
-            return self
+        if not self._own([dim]):  # no slope along what is not there
+            return replace(self, data=self.data * np.nan)
         if UNKNOWN in self.labels[dim].tolist():
             return self.take(dim, 0)
         if self.labels[dim].dtype.kind not in "iuf":
@@ -287,7 +289,8 @@ def combined(function: Callable[..., NDArray], *operands: "Values | float") -> V
     given = reduce(np.logical_and, (part.given for part in parts))
     skipped = reduce(or_, (part.skipped for part in parts))
     vague = any(part.vague for part in parts)
-    return Values(parts[0].labels, data, np.asarray(given), lacks, skipped, vague)
+    dropped = reduce(or_, (part.dropped for part in parts))
+    return Values(parts[0].labels, data, np.asarray(given), lacks, skipped, vague, None, dropped)
 
 
 def _refuse_text(*operands: Values) -> None:
