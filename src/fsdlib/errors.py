@@ -39,6 +39,7 @@ class UnknownName(InputError):
 def choices(name: object, known: Iterable[object]) -> str:
     """The end of a message about an unknown name: the nearest known one, or else all of them."""
     names = sorted(map(str, known))
-    close = get_close_matches(str(name), names, n=1, cutoff=0.7)
-    close += [one for one in names if name and {str(name)} & {*one.split("_")}][:1]
+    close = [one for one in names if one.casefold() == str(name).casefold()]
+    close += get_close_matches(str(name), names, n=1, cutoff=0.7)
+    close += [one for one in names if name in one.split("_")]
     return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(names) or 'none'}"

@@ -31,6 +31,7 @@ BARTLETT = (
         ("figure.panels.0.log: y, figure.panels.0.y_limits: [0, 1]", "needs positive limits"),
         ("figure.labels: {gradient_flwo: flow}", "figure.labels.gradient_flwo: .*'gradient_flow'"),
         ("checks.0.value.where: admisible", "checks.0: .* did you mean 'admissible'"),
+        ("checks.0.hihg: 1", "checks.0.hihg: unknown key; did you mean 'high'"),
         ("checks.0.value.mean_over: m", "there is no dimension 'm' to reduce"),
         ("quantities: {a: {of: b}, b: 2 * a}", "quantities.a: .* by itself: a -> b -> a"),
         ("quantities: {unused: rsik}", "quantities.unused: no stage gives"),

@@ -1,9 +1,11 @@
 """Mistakes in a config file: each under its key, and all of a file's at once."""
 
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
+from fsdlib.core.cells import cell_text
 from fsdlib.errors import ConfigError, FsdError, InputError
 
 MOST_SHOWN = 30
@@ -57,25 +59,37 @@ class Mistakes:
     """Gathers mistakes, so that one does not hide the next."""
 
     def __init__(self) -> None:
-        self.found: dict[tuple[str, str], str] = {}
+        self.found: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {}
         self.count = 0
 
     @contextmanager
-    def under(self, *key: object, note: str = "") -> Iterator[None]:
-        """Note a mistake and go on. Of the cells of a sweep that share it, the first is kept."""
+    def under(self, *key: object, cell: Mapping[str, Any] | None = None) -> Iterator[None]:
+        """Note a mistake and go on. Cells of a sweep that share it are named by what they share."""
         try:
             with under(*key):
                 yield
         except Mistake as mistake:
             self.count += 1
             for at, cause in mistake.found:
-                own, inherited, _ = cause.partition(INHERITED)
-                if not (inherited and any(known.startswith(own) for known in self.found.values())):
-                    self.found.setdefault((at, "".join(filter(str.isalpha, cause))), cause + note)
+                self._note(at, cause, dict(cell or {}))
+
+    def _note(self, key: str, cause: str, labels: dict[str, Any]) -> None:
+        own, inherited, _ = cause.partition(INHERITED)
+        if inherited and any(known == own for known, _ in self.found.values()):
+            return
+        kind = key, "".join(filter(str.isalpha, cause))
+        first, shared = self.found.setdefault(kind, (cause, labels))
+        if first == cause:
+            self.found[kind] = cause, {a: at for a, at in shared.items() if labels.get(a, at) == at}
 
     def raise_any(self) -> None:
         if self.found:
-            raise Mistake(more=[(key, cause) for (key, _), cause in self.found.items()])
+            raise Mistake(
+                more=[
+                    (key, cause + f" (in the sweep at {cell_text(labels)})" * bool(labels))
+                    for (key, _), (cause, labels) in self.found.items()
+                ]
+            )
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """An experiment's quantities, checks and figure, tried on the outline of its results."""
 
 import re
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from fsdlib.errors import InputError, choices
 from fsdlib.pipeline.config.arguments import Resolver
 from fsdlib.pipeline.config.calls import Call
-from fsdlib.pipeline.config.mistakes import Mistakes
+from fsdlib.pipeline.config.mistakes import Mistake, Mistakes
 from fsdlib.pipeline.config.models import Check, Figure, Panel
 from fsdlib.pipeline.config.validation import checked, validated
 from fsdlib.pipeline.plan.outline import Outline
@@ -56,6 +57,9 @@ class PublicationPlanner:
         for index, given in enumerate(written):
             with self.mistakes.under("checks", index):
                 check = validated(Check, given)
+                for key in check.model_extra or ():
+                    if close := get_close_matches(key, Check.model_fields, n=1, cutoff=0.75):
+                        raise Mistake(key, f"unknown key; did you mean '{close[0]}'?")
                 spec = self.resolver.resolve(
                     "check", {"use": check.use, **(check.model_extra or {})}
                 )

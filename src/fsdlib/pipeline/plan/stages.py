@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from fsdlib.core.cells import cell_text
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.arguments import Resolver, as_mapping, load
 from fsdlib.pipeline.config.calls import Call, Spec
@@ -98,8 +97,7 @@ class StagePlanner:
     ) -> Iterator[None]:
         """Note a mistake, and keep it from causing others in the checks and the figure."""
         before = self.mistakes.count
-        where = f" (in the sweep at {cell_text(cell.labels)})" if cell and cell.labels else ""
-        with self.mistakes.under(*key, note=where):
+        with self.mistakes.under(*key, cell=cell.labels if cell else None):
             yield
         if self.mistakes.count > before:
             self.outline.add_faulty(component)
