@@ -6,7 +6,6 @@ dependencies:
   - python >=3.11
   - annotated-types >=0.7
   - cvxpy >=1.9
-  - filelock >=3.13
   - jinja2 >=3.1
   - lazy-loader >=0.4
   - matplotlib-base >=3.9
@@ -21,10 +20,12 @@ dependencies:
   - scikit-learn >=1.6
   - scipy >=1.14
   - simpleeval >=1.0
-  - typer >=0.15
+  - threadpoolctl >=3.5
+  - tqdm >=4.66
+  - typer >=0.17.5
   - xarray >=2025.10
   - pip
   - pip:
       # Snakemake is not on conda-forge.
-      - snakemake >=9.0
+      - snakemake >=9.13.5
       - -e .

@@ -160,7 +160,9 @@ class Lab(Study):
     def compute(self, config=None, base=SMALL, **settings):
         """Run every job, and give the checks."""
         *stages, last = (plan := self.plan(config, base, **settings)).values()
-        for block in blocks("e", plan["problem"]["key"], last["replicates"], last["block"]):
+        for block in blocks(
+            "e", {s: plan[s]["key"] for s in list(plan)[:-1]}, last["replicates"], last["block"]
+        ):
             for stage in stages:
                 run_job("e", stage["key"], block)
         run_job("e", last["key"])

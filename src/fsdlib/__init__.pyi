@@ -65,6 +65,8 @@ from .learners.api import MaxMarginClassifier as MaxMarginClassifier
 from .learners.api import MinNormRegressor as MinNormRegressor
 from .learners.api import SpectralRegressor as SpectralRegressor
 from .learners.api import SpectralRegressorCV as SpectralRegressorCV
+from .pipeline.live.result import ExperimentResult as ExperimentResult
+from .pipeline.live.run import run_experiment as run_experiment
 from .pipeline.store.layout import SNAKEFILE as SNAKEFILE
 from .pipeline.store.results import open_results as open_results
 from .prediction.optimal import best_t as best_t

@@ -1,5 +1,4 @@
 import warnings
-from pathlib import Path
 
 import cvxpy as cp
 import numpy as np
@@ -14,7 +13,7 @@ import fsdlib as fsd
 from fsdlib.estimators import max_margin as module
 from fsdlib.estimators import min_norm
 from fsdlib.estimators.max_margin import least_norm_with_margins, max_margin, max_margin_fit
-from fsdlib.pipeline.plan.keys import imported_sources
+from fsdlib.pipeline.plan.sources import Sources
 from fsdlib.solvers import active_set
 
 XOR = np.array([[1.0, 1], [-1, -1], [1, -1], [-1, 1]]), np.array([1.0, 1, -1, -1])
@@ -197,7 +196,7 @@ def test_component_keeps_and_flags_a_draw_that_cannot_be_separated():
 
 def test_neither_solver_is_part_of_the_other_ones_key():
     margin, interpolant = (
-        {name.rpartition(".")[2] for name in imported_sources({one.__name__: Path(one.__file__)})}
+        {name.rpartition(".")[2] for name in Sources().of([one.__name__])}
         for one in (module, min_norm)
     )
     assert {"max_margin", "active_set"} <= margin - interpolant

@@ -54,7 +54,7 @@ def test_a_run_killed_at_any_moment_finishes_with_the_same_bytes(finished, tmp_p
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
-    study.write("data/small/.0-1.nc.0000.partial", "half")
+    study.write("data/small/.0-1.nc.00000000.partial", "half")
     study.run()
     assert study.contents() == finished.contents()
 
@@ -83,7 +83,8 @@ def test_a_write_that_fails_is_named_and_damages_nothing(finished, tmp_path):
     output = study.run("--config", wide, fails=True, preexec_fn=limit)
     assert "error: cannot write data/small/" in output
     assert "File too large" in output
-    assert study.contents().items() >= finished.contents().items()
+    changed = {name for name, _ in finished.contents().items() - study.contents().items()}
+    assert changed == {"figures/index.html", "figures/checks.csv", "data/gallery.json"}
     assert not list(study.folder.glob("data/**/*.partial"))
     study.run("--config", wide)
 

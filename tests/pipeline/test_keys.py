@@ -1,17 +1,18 @@
-from fsdlib.pipeline.plan.keys import code_digest, imported_sources
+from fsdlib.pipeline.plan.keys import fingerprint
+from fsdlib.pipeline.plan.sources import Sources
 
 
 def test_the_digest_of_code_is_the_same_on_every_python(tmp_path):
     source = 'def f(x: int = 1, *, y=None):\n    """Doc."""\n    return [x, "é", 2.0, f"{y!r}"]\n'
     (tmp_path / "a.py").write_text(source, encoding="utf-8")
-    assert code_digest(tmp_path / "a.py") == "fe5c1e21f40211f2"
+    assert fingerprint(tmp_path / "a.py") == "fe5c1e21f40211f2"
 
 
 def test_the_digest_tells_values_apart(tmp_path):
     lines = ["x = 0", "x = 0.0", "x = False", "x = None", "x = ''", "x = []", "x = ()", "y = 0"]
     for index, line in enumerate(lines):
         (tmp_path / f"m{index}.py").write_text(line)
-    assert len({code_digest(path) for path in tmp_path.glob("*.py")}) == len(lines)
+    assert len({fingerprint(path) for path in tmp_path.glob("*.py")}) == len(lines)
 
 
 def test_the_walk_follows_the_users_code_and_fsdlib_and_nothing_else(tmp_path, monkeypatch):
@@ -25,7 +26,8 @@ def test_the_walk_follows_the_users_code_and_fsdlib_and_nothing_else(tmp_path, m
         "beside.py": "",
     }.items():
         (tmp_path / name).write_text(text)
-    found = set(imported_sources({"lab.fit": tmp_path / "lab/fit.py"}))
+    monkeypatch.syspath_prepend(tmp_path)
+    found = set(Sources().of(["lab.fit:f"]))
     ours = {name for name in found if name.startswith("fsdlib.")}
     assert found - ours == {"lab", "lab.fit", "lab.near", "beside"}
     assert {"fsdlib.estimators.spectral", "fsdlib.filters"} <= ours

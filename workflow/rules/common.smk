@@ -9,7 +9,7 @@ if source.joinpath("fsdlib").is_dir():
     search_path = filter(None, [str(source), os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
-from fsdlib.pipeline.snakemake.hooks import before_mistakes, begin_run, plan_run
+from fsdlib.pipeline.snakemake.hooks import before_mistakes, plan_run
 
 plan = plan_run(workflow, config, ancient)
 
@@ -18,7 +18,3 @@ wildcard_constraints:
     experiment=plan.pattern(),
     key="[0-9a-f]{16}",
     block=r"\d+-\d+",
-
-
-onstart:
-    begin_run(workflow, plan)

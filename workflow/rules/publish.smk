@@ -1,17 +1,17 @@
 rule figure:
-    """Judge an experiment's checks and draw its figure."""
+    """Judge an experiment's checks and draw its figure. If that fails, the last one stays."""
     input:
         plan.figure_inputs,
     output:
         png=report(
-            "figures/{experiment}.png",
+            update("figures/{experiment}.png"),
             caption="../report/figure.rst",
             category="Figures",
             labels={"experiment": "{experiment}"},
         ),
-        pdf="figures/{experiment}.pdf",
-        csv="figures/{experiment}.csv",
-        record="data/{experiment}/published.json",
+        pdf=update("figures/{experiment}.pdf"),
+        csv=update("figures/{experiment}.csv"),
+        record=update("data/{experiment}/published.json"),
     log:
         "logs/{experiment}/figure.log",
     wildcard_constraints:
@@ -25,7 +25,7 @@ rule figure:
         key=plan.key("figure"),
         caption=plan.caption,
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job' " {wildcards.experiment:q} {params.key} 2> {log:q}"
+        '"$FSD_PYTHON" -PS "$FSD_JOB"' " {wildcards.experiment:q} {params.key} 2> {log:q}"
 
 
 if plan.pattern(drawn=False) != "(?!)":
@@ -33,7 +33,7 @@ if plan.pattern(drawn=False) != "(?!)":
     # An experiment without a figure has only its record.
     use rule figure as checks with:
         output:
-            record="data/{experiment}/published.json",
+            record=update("data/{experiment}/published.json"),
         wildcard_constraints:
             experiment=plan.pattern(drawn=False),
 
@@ -54,19 +54,17 @@ rule gallery:
     params:
         key=plan.gallery_key,
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job gallery {params.key} 2> {log:q}'
+        '"$FSD_PYTHON" -PS "$FSD_JOB" gallery {params.key} 2> {log:q}'
 
 
 if plan.broken:
 
     rule mistakes:
-        """Fail with the mistakes of the experiments that were left out, once the rest is done."""
+        """Fail for the experiments that were left out, once the rest is done."""
         input:
             before_mistakes(workflow, plan),
         output:
             plan.mistakes,
         localrule: True
-        params:
-            key=plan.gallery_key,
         shell:
-            '"$FSD_PYTHON" -m fsdlib.pipeline.job mistakes {params.key}'
+            "test -e {output}"

@@ -12,7 +12,7 @@ rule problem:
         mem_mb=plan.memory("problem"),
         runtime=plan.minutes("problem"),
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        '"$FSD_PYTHON" -PS "$FSD_JOB"'
         " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"
 
 
@@ -30,7 +30,7 @@ rule fit:
         mem_mb=plan.memory("fit"),
         runtime=plan.minutes("fit"),
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        '"$FSD_PYTHON" -PS "$FSD_JOB"'
         " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"
 
 
@@ -48,7 +48,7 @@ rule decomposition:
         mem_mb=plan.memory("decomposition"),
         runtime=plan.minutes("decomposition"),
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        '"$FSD_PYTHON" -PS "$FSD_JOB"'
         " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"
 
 
@@ -66,5 +66,5 @@ rule bounds:
         mem_mb=plan.memory("bounds"),
         runtime=plan.minutes("bounds"),
     shell:
-        '"$FSD_PYTHON" -m fsdlib.pipeline.job'
+        '"$FSD_PYTHON" -PS "$FSD_JOB"'
         " {wildcards.experiment:q} {wildcards.key} {wildcards.block} 2> {log:q}"

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+import fsdlib
 from fsdlib.cli.data import analyze, predict
 from fsdlib.errors import FsdError, InputError
 
@@ -28,13 +29,28 @@ app = typer.Typer(
 )
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"fsdlib {fsdlib.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
-    """Run the workflow in this folder. All arguments go to Snakemake.
+    """Run the workflow in this folder: all of it, or the experiments that are named first.
 
-    Example: fsd run --cores 8 figures/spectral_rate.png --config seed=7
+    All other arguments go to Snakemake. Example: fsd run spectral_rate --config seed=7
     """
-    from fsdlib.cli.study import run_snakemake
+    from fsdlib.cli.running import run_snakemake
 
     run_snakemake(context.args)
 
@@ -103,7 +119,7 @@ def prune(
     """
     from fsdlib.cli.pruning import prune_artifacts
 
-    prune_artifacts(configfile or [], lambda ask: not dry_run and (yes or typer.confirm(ask)))
+    prune_artifacts(configfile or [], None if dry_run else lambda ask: yes or typer.confirm(ask))
 
 
 app.command()(analyze)

@@ -2,27 +2,32 @@
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
-from fsdlib.pipeline.config.loading import read_yaml
-from fsdlib.pipeline.config.mistakes import in_file
+from fsdlib.pipeline.config.loading import read_settings
 from fsdlib.pipeline.plan.cache import experiment_paths, load_plan
-from fsdlib.pipeline.store.layout import DATA, SETTINGS_FILE, STAGES
-from fsdlib.pipeline.store.locking import claim_folder
-from fsdlib.pipeline.store.records import published, read_record
+from fsdlib.pipeline.store.layout import DATA, STAGES, UNFINISHED, unpublished_path
+from fsdlib.pipeline.store.locking import claimed_folder
+from fsdlib.pipeline.store.records import peek, published, read_record
 
-ARTIFACT = re.compile(rf"[^/]+/({'|'.join(STAGES)})/[0-9a-f]{{16}}/\d+-\d+\.nc")
+ARTIFACT = re.compile(
+    rf"([^/]+/({'|'.join(STAGES)})/[0-9a-f]{{16}})/(\d+-\d+|{UNFINISHED}/\d+-\d+\.\w{{8}})\.nc"
+)
 
 
-def prune_artifacts(configfiles: list[Path], agree: Callable[[str], bool]) -> None:
-    claim_folder()
-    used = _used_folders(configfiles)
+def prune_artifacts(configfiles: list[Path], agree: Callable[[str], bool] | None) -> None:
+    """Without `agree` it only lists them, and touches nothing."""
+    with claimed_folder() if agree else nullcontext():
+        _prune(_used_folders(configfiles), agree)
+
+
+def _prune(used: set[Path], agree: Callable[[str], bool] | None) -> None:
     unused = [
         path
-        for path in sorted(DATA.glob("*/*/*/*.nc"))
-        if ARTIFACT.fullmatch(path.relative_to(DATA).as_posix())
-        and path.parent not in used
+        for path in sorted([*DATA.glob("*/*/*/*.nc"), *DATA.glob(f"*/*/*/{UNFINISHED}/*.nc")])
+        if (match := ARTIFACT.fullmatch(path.relative_to(DATA).as_posix()))
+        and DATA / match[1] not in used
         # What a link leads to may belong to another study.
         and path.resolve() == DATA.resolve() / path.relative_to(DATA)
     ]
@@ -31,33 +36,25 @@ def prune_artifacts(configfiles: list[Path], agree: Callable[[str], bool]) -> No
         return
     size = f"{len(unused)} files, {sum(path.stat().st_size for path in unused) / 1e6:,.1f} MB"
     print(f"No current key uses these ({size}):", *unused, sep="\n  ")
-    if agree("Remove them?"):
+    if agree and agree("Remove them?"):
         for path in unused:
             path.unlink()
-            if not any(path.parent.iterdir()):
-                path.parent.rmdir()
+            for folder in path.parents[: 1 + (path.parent.name == UNFINISHED)]:
+                if not any(folder.iterdir()):
+                    folder.rmdir()
         print(f"Removed {size}.")
 
 
 def _used_folders(configfiles: list[Path]) -> set[Path]:
-    used = {
-        Path(path).parent
-        for name in published()
-        for paths in read_record(name)["artifacts"].values()
-        for path in paths
-    }
+    runs = [read_record(name)["artifacts"] for name in published()]
+    runs += map(peek, Path().glob(str(unpublished_path("*"))))
+    used = {Path(path).parent for run in runs for paths in run.values() for path in paths}
     own, built_in = experiment_paths()
     stored = [name for name in own | built_in if (DATA / name).is_dir()]
-    base = _settings(SETTINGS_FILE) if SETTINGS_FILE.is_file() else {}
-    for extra in [{}, *map(_settings, configfiles)]:
-        plan = load_plan(base | extra | {"experiments": stored})
+    for extra in [{}, *map(read_settings, configfiles)]:
+        plan = load_plan(read_settings() | extra | {"experiments": stored})
         for name, stages in plan["experiments"].items():
             used |= {DATA / name / stage / planned["key"] for stage, planned in stages.items()}
         for name in plan["broken"]:  # which of its keys are current cannot be told
             used |= set((DATA / name).glob("*/*"))
     return used
-
-
-def _settings(path: Path) -> dict[str, Any]:
-    with in_file(path):
-        return read_yaml(path)

@@ -1,39 +1,13 @@
-"""Running the workflow in any folder, and starting a study in a new one."""
+"""Starting a study in a new folder."""
 
 import json
-import os
-import sys
 from pathlib import Path
-from typing import NoReturn
 
 from fsdlib.core.files import write_bytes
 from fsdlib.errors import InputError
-from fsdlib.pipeline.store.layout import BUNDLED, PROFILES, SNAKEFILE
+from fsdlib.pipeline.store.layout import PROFILES
 
 TEMPLATE = Path(__file__).with_name("study_template")
-SAYS_WHERE_JOBS_RUN = ("-c", "--cores", "-j", "--jobs", "--profile", "-e", "--executor")
-
-
-def run_snakemake(arguments: list[str]) -> NoReturn:
-    """Become Snakemake, with this folder's Snakefile if it has one and with ours otherwise."""
-    arguments = [
-        _bundled(value, option) for option, value in zip(["", *arguments], arguments, strict=False)
-    ]
-    options = {argument.partition("=")[0] for argument in arguments}
-    has_own = any(Path(name).is_file() for name in ("Snakefile", "workflow/Snakefile"))
-    ours = [] if has_own or options & {"-s", "--snakefile"} else [f"--snakefile={SNAKEFILE}"]
-    if not any(option.startswith(SAYS_WHERE_JOBS_RUN) for option in options):
-        ours.append("--cores=all")
-    # -P: a folder named like a library, in the user's own folder, must not stand in for it.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, *arguments])
-
-
-def _bundled(value: str, option: str) -> str:
-    """Our profiles and config files can be named in a folder that has no copy of them."""
-    places = {"--profile": [Path("profiles"), PROFILES, BUNDLED], "--configfile": [BUNDLED]}
-    if option not in places or Path(value).exists():
-        return value
-    return next((str(top / value) for top in places[option] if (top / value).exists()), value)
 
 
 def start_study(folder: Path) -> None:

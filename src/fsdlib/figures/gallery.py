@@ -1,6 +1,7 @@
 """The gallery: every figure with its claim, its checks and its config, by chapter."""
 
 import re
+from collections.abc import Collection
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,13 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
-from fsdlib.results.wording import band_text, measured_text, skipped_text, worst_text
+from fsdlib.results.wording import (
+    band_text,
+    departure_text,
+    measured_text,
+    skipped_text,
+    worst_text,
+)
 
 
 def by_chapter(records: dict[str, Any]) -> list[tuple[str, list[tuple[str, Any]]]]:
@@ -40,13 +47,25 @@ def templates() -> jinja2.Environment:
     )
 
 
-def gallery_page(records: dict[str, Any], broken: dict[str, str]) -> str:
-    """`broken` has the mistakes of each experiment that could not be run."""
+def _with_wording() -> jinja2.Environment:
     pages = templates()
     pages.filters |= {"worst": worst_text, "skipped": skipped_text}
     pages.filters |= {"band": band_text, "measured": measured_text, "config": _config_text}
-    pages.filters["prose"] = with_subscripts
-    checks = [check for record in records.values() for check in record["checks"]]
-    return pages.get_template("gallery.html").render(
-        chapters=by_chapter(records), checks=checks, broken=broken
+    pages.filters |= {"prose": with_subscripts, "departure": departure_text}
+    return pages
+
+
+def result_html(record: dict[str, Any], stages: dict[str, str], picture: dict[str, Any]) -> str:
+    """One experiment, for a notebook."""
+    template = _with_wording().get_template("result.html")
+    return template.render(record=record, stages=stages, picture=picture)
+
+
+def gallery_page(records: dict[str, Any], behind: Collection[str], broken: dict[str, str]) -> str:
+    """Those `behind` are out of date. `broken` has the mistakes of those that could not be run."""
+    checks = [check for n, one in records.items() if n not in behind for check in one["checks"]]
+    return (
+        _with_wording()
+        .get_template("gallery.html")
+        .render(chapters=by_chapter(records), checks=checks, behind=behind, broken=broken)
     )

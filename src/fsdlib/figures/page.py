@@ -1,6 +1,7 @@
 """Laying panels out on a page. The grid is fixed in inches, so one pass draws it."""
 
 import io
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -25,13 +26,26 @@ LEFT, RIGHT, ABOVE, BELOW = 0.72, 0.16, 0.34, 0.52
 SLOT = LEFT + WIDTH + RIGHT
 LEGEND_GAP = 0.1
 MAX_FACETS = 60
+SCREEN_DPI, FOOTER_LINE = 92, 0.15
 
 Panel = dict[str, Any]
 
 
+class Sheet(Figure):
+    """A figure that keeps its style when it is saved, and that a notebook shows without pyplot."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context(style.RC):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        self.savefig(stream := io.BytesIO(), format="png")
+        return stream.getvalue(), {"width": round(SCREEN_DPI * self.get_figwidth())}
+
+
 @dataclass(frozen=True)
 class Page:
-    figure: Figure
+    figure: Sheet
     rows: list[list[Any]]
     header: ClassVar = ["panel", "layer", "cell", "x", "y", "y_upper", "standard_error"]
 
@@ -39,15 +53,21 @@ class Page:
         stream = io.BytesIO()
         # A date would make two runs differ.
         options = {"metadata": {"CreationDate": None}} if suffix == "pdf" else {}
-        with mpl.rc_context(style.RC):
-            self.figure.savefig(stream, format=suffix, **options)  # type: ignore[arg-type]
+        self.figure.savefig(stream, format=suffix, **options)
         return stream.getvalue()
+
+
+def warm_up() -> None:
+    """Load the backends, the fonts and the parser of formulas."""
+    with mpl.rc_context(style.RC):
+        Sheet(figsize=(1, 1)).text(0, 0, r"warm $\hat{x}^2$").get_figure().savefig(io.BytesIO())  # type: ignore[union-attr]
+    import matplotlib.backends.backend_pdf  # noqa: F401
 
 
 def render(layout: dict[str, Any], results: Results) -> Page:
     """Draw the panels. Each layer is a function of its canvas."""
     with mpl.rc_context(style.RC):
-        figure = Figure(dpi=style.RC["savefig.dpi"])
+        figure = Sheet(dpi=style.RC["savefig.dpi"])
         FigureCanvasAgg(figure)
         groups: list[list[Canvas]] = []
         for index, panel in enumerate(layout["panels"]):
@@ -56,7 +76,7 @@ def render(layout: dict[str, Any], results: Results) -> Page:
                 groups.append(_draw(figure, panel, results, layout["labels"], letter))
             except InputError as error:
                 raise InputError(f"figure.panels.{index}: {error}") from None
-        _arrange(figure, groups, layout["columns"])
+        _arrange(figure, groups, layout["columns"], layout.get("footer", ""))
     drawn = [canvas for group in groups for canvas in group]
     return Page(figure, [[_letter(i), *row] for i, c in enumerate(drawn) for row in c.plotted])
 
@@ -164,7 +184,7 @@ def _set_ticks(axis: Axis, limits: tuple[float, float]) -> None:
             return
 
 
-def _arrange(figure: Figure, groups: list[list[Canvas]], columns: int) -> None:
+def _arrange(figure: Figure, groups: list[list[Canvas]], columns: int, footer: str) -> None:
     """Fill rows from the left. Neighbours with the same legend share it, below their last row."""
     merged: list[tuple[dict[str, Any], list[Canvas]]] = []
     for group in groups:
@@ -194,7 +214,12 @@ def _arrange(figure: Figure, groups: list[list[Canvas]], columns: int) -> None:
                 tallest = max(tallest, height + 1.5 * LEGEND_GAP)
         depth += tallest
     page = columns * SLOT
+    lines = textwrap.wrap(footer, int(16 * page), max_lines=4, placeholder=" ...")
+    depth += FOOTER_LINE * (len(lines) + 0.5) * bool(lines)
     figure.set_size_inches(page, depth)
+    if lines:
+        looks: dict[str, Any] = {"size": 8.5, "color": style.COLOURS["red"], "parse_math": False}
+        figure.text(0.1 / page, 0.05 / depth, "\n".join(lines), va="bottom", **looks)
     for canvas, left, bottom in corners:
         canvas.axes.set_position((left / page, 1 - bottom / depth, WIDTH / page, HEIGHT / depth))
     for legend, centre, top in legends:

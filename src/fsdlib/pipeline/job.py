@@ -1,14 +1,29 @@
-"""What each rule runs: `python -m fsdlib.pipeline.job EXPERIMENT KEY [BLOCK]`."""
+"""What each rule runs, given `EXPERIMENT KEY [BLOCK]`. `worker/client.py` starts it."""
 
-import gc
 import json
 import os
 import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from fsdlib.errors import ArtifactError, ConfigError, FsdError
-from fsdlib.pipeline.plan.keys import code_digest, file_digest
-from fsdlib.pipeline.store.layout import Request, artifact_path, block_range, request_path
+from fsdlib.errors import ArtifactError, FsdError
+from fsdlib.pipeline.execute.watch import watching
+from fsdlib.pipeline.plan.keys import file_digest, fingerprint
+from fsdlib.pipeline.plan.sources import importable
+from fsdlib.pipeline.store import uses
+from fsdlib.pipeline.store.layout import (
+    Request,
+    artifact_path,
+    block_range,
+    key_folder,
+    request_path,
+)
+
+# Names the stages that were forced to run again, and so may not take earlier results.
+AFRESH = "FSD_AFRESH"
 
 
 def read_request(experiment: str, key: str) -> Request:
@@ -20,24 +35,21 @@ def read_request(experiment: str, key: str) -> Request:
 
 def confirm_key(*requests: Request) -> None:
     """Refuse to store, under a key, what code or data edited since the planning would give."""
-    for request in requests:
-        edited = [path for path, known in request["files"].items() if file_digest(path) != known]
-        for source in request["sources"].values():
-            now = file_digest(source["path"])
-            if now != source["bytes"] and (
-                now is None or code_digest(Path(source["path"])) != source["code"]
-            ):
-                edited.append(source["path"])
-        if edited:
-            raise ArtifactError(f"{edited[0]} changed during the run: start the run again")
+    sources = {one["path"]: one for request in requests for one in request["sources"].values()}
+    files = {path: known for request in requests for path, known in request["files"].items()}
+    edited = [path for path, known in files.items() if file_digest(path) != known]
+    edited += [
+        path
+        for path, one in sources.items()
+        if file_digest(path) != one["bytes"] and fingerprint(Path(path)) != one["code"]
+    ]
+    if edited:
+        raise ArtifactError(f"{edited[0]} changed during the run: start the run again")
 
 
 def run_job(experiment: str, key: str, block: str = "") -> None:
     request = read_request(experiment, key)
-    if request["stage"] == "mistakes":
-        raise ConfigError("\nerror: ".join("\n".join(request["broken"].values()).splitlines()))
-    confirm_key(request)
-    # Each branch imports only what it needs: most of a short job's time goes to imports.
+    # Each branch imports only what it needs: much of a short job's time goes to imports.
     if request["stage"] == "gallery":
         from fsdlib.pipeline.execute.summary import summarise
 
@@ -45,37 +57,71 @@ def run_job(experiment: str, key: str, block: str = "") -> None:
     elif request["stage"] == "figure":
         from fsdlib.pipeline.execute.publish import publish
 
-        publish(request, confirm=lambda: confirm_key(request))
+        with _guarded(request, {}) as vouch:
+            publish(request, vouch)
     else:
-        from fsdlib.pipeline.execute.stage import compute_stage
-        from fsdlib.pipeline.store.artifacts import load_artifact, write_artifact
-
-        stages = {s: read_request(experiment, known) for s, known in request["upstream"].items()}
-        stages[request["stage"]] = request
-        paths = {s: artifact_path(experiment, s, one["key"], block) for s, one in stages.items()}
-        result = compute_stage(
-            stages, request["stage"], block_range(block), lambda s: load_artifact(paths[s])
-        )
-        confirm_key(request, stages["problem"])
-        config = {"seed": request["seed"]} | {s: one["cells"] for s, one in stages.items()}
-        write_artifact(result, paths[request["stage"]], config)
+        _run_stage(request, block)
 
 
-def main() -> None:
-    # The last bits of a matrix product depend on the number of threads.
-    for library in ("OMP", "OPENBLAS", "MKL", "BLIS"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    gc.set_threshold(200_000)  # at the default, imports alone set off hundreds of collections
-    try:
-        run_job(*sys.argv[1:])
-    except FsdError as error:
+@contextmanager
+def _guarded(request: Request, earlier: dict[str, Request]) -> Iterator[Callable[..., None]]:
+    """Run components. What it yields is called before storing, and records all that they used."""
+    requests = [request, *(one for stage, one in earlier.items() if stage == "problem")]
+    confirm_key(*requests)
+    known = [one["path"] for each in requests for one in each["sources"].values()]
+    known += [path for each in requests for path in each["files"]]
+    name, roots = request["experiment"], [root for one in requests for root in one["roots"]]
+
+    def vouch(inherited: uses.Uses | None = None) -> None:
+        confirm_key(*requests)
+        folder = key_folder(name, request["stage"], request["key"])
+        uses.record(folder, watch.uses() | (inherited or {}))
+        for stage, one in earlier.items():
+            for item in uses.recorded(key_folder(name, stage, one["key"])):
+                uses.record(folder, dict([item]))
+
+    with importable(Path.cwd(), *roots), watching(known, request["runs_own_code"]) as watch:
+        yield vouch
+
+
+def _run_stage(request: Request, block: str) -> None:
+    from fsdlib.pipeline.execute.ledger import Ledger
+    from fsdlib.pipeline.execute.stage import compute_stage, config_of
+    from fsdlib.pipeline.store.artifacts import load_artifact, write_artifact
+
+    name, stage = request["experiment"], request["stage"]
+    earlier = {s: read_request(name, key) for s, key in request["upstream"].items()}
+    stages = earlier | {stage: request}
+    paths = {s: artifact_path(name, s, one["key"], block) for s, one in stages.items()}
+
+    def store(table: Any, path: Path) -> None:
+        vouch(ledger.inherited)
+        write_artifact(table, path, config_of(stages))
+
+    ledger = Ledger(request, block, store)
+    if stage not in os.environ.get(AFRESH, "").split():
+        ledger.gather()
+    with _guarded(request, earlier) as vouch:
         try:
-            print(f"error: {error}", file=sys.stderr, flush=True)
+            table = compute_stage(
+                stages, stage, block_range(block), lambda s: load_artifact(paths[s]), ledger.obtain
+            )
+        except FsdError:
+            with suppress(FsdError):  # the first error is the one to report
+                ledger.save_unfinished()
+            raise
+        ledger.finish(table, paths[stage])
+
+
+def main(arguments: list[str]) -> None:
+    try:
+        run_job(*arguments)
+    except FsdError as error:
+        message = "\n".join(f"error: {line}" for line in str(error).splitlines())
+        try:
+            if error.__cause__:
+                traceback.print_exception(error.__cause__)
+            print(message, file=sys.stderr, flush=True)
         except OSError:  # the log is on the disk that has filled up
-            print(f"error: {error}")
+            print(message)
         sys.exit(1)
-    gc.freeze()  # and a last one at exit
-
-
-if __name__ == "__main__":
-    main()

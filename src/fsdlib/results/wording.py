@@ -1,16 +1,36 @@
-"""A check's numbers in words, for the gallery and the command line."""
+"""A check's numbers and a run's settings in words, for the gallery and the command line."""
 
+import json
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from fsdlib.core.cells import cell_text
 
+CHECK_COLUMNS = ["experiment", "check", "value", "low", "high", "passed"]
 SKIPPED = {
     "padding": "of padding",
     "unsolved": "from unsolved draws",
     "where": "by a flag",
     "unmatched": "that the other side lacks",
 }
+
+
+def check_rows(experiment: str, checks: list[dict[str, Any]]) -> list[list[Any]]:
+    return [[experiment, one["name"], *map(one.get, CHECK_COLUMNS[2:])] for one in checks]
+
+
+def changes_text(changes: Mapping[str, Any]) -> str:
+    written = {
+        key: json.dumps(to, ensure_ascii=False).replace('"', "") for key, to in changes.items()
+    }
+    return ", ".join(f"{key} = {text}" for key, text in written.items())
+
+
+def departure_text(record: Mapping[str, Any]) -> str:
+    """How a figure's run departs from its experiment's file, if in more than its draws."""
+    size = {key: value for key, value in record["settings"].items() if key == "size"}
+    return changes_text(size | record["overrides"])
 
 
 def band_text(check: dict[str, Any]) -> str:

@@ -19,10 +19,10 @@ def catalogue() -> dict[str, dict[str, Entry]]:
     """Components by kind, then by name. Nothing is imported to find them."""
     kinds: dict[str, dict[str, Entry]] = {}
     for path in sorted(PACKAGE.rglob("*.py")):
-        if b"@component(" not in path.read_bytes():
+        if b"@component(" not in (source := path.read_bytes()):
             continue
         module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
-        for node in parsed(path)[0].body:
+        for node in parsed(source, path).body:
             if not isinstance(node, ast.FunctionDef | ast.ClassDef):
                 continue
             for mark in node.decorator_list:

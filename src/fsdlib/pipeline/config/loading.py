@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 
 from fsdlib.errors import InputError
-from fsdlib.pipeline.config.mistakes import Mistake, under
+from fsdlib.pipeline.config.mistakes import Mistake, in_file, under
+from fsdlib.pipeline.store.layout import SETTINGS_FILE
 
 # PyYAML reads 1e-3 as text. A longer exponent, as in the name 695e0514, is no number.
 NUMBER = re.compile(r"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?|[-+]?inf|nan|NaN)\Z")
@@ -96,3 +97,16 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(content := parse_yaml(path), dict):
         raise InputError("the file must hold keys with values")
     return content
+
+
+def read_settings(path: Path = SETTINGS_FILE) -> dict[str, Any]:
+    with in_file(path):
+        return read_yaml(path) if path.is_file() and parse_yaml(path) else {}
+
+
+def saved_settings(experiment: str) -> str:
+    """What this folder's own settings file says that bears on an experiment's results."""
+    saved = read_settings()
+    overrides = saved.get("overrides")
+    own = overrides.get(experiment) if isinstance(overrides, dict) else None
+    return repr([own, *map(saved.get, ("seed", "size", "replicates", "replicate_factor"))])

@@ -43,13 +43,18 @@ def foreign_code() -> Iterator[None]:
         yield
     except FsdError:
         raise
-    except SyntaxError as error:
-        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [one for one in frames if not any(x in one.filename for x in _NOT_THEIRS)]
-        place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
-        raise InputError(f"{type(error).__name__}: {error}{place}") from None
+        raise InputError(foreign_text(error)) from None
+
+
+def foreign_text(error: BaseException) -> str:
+    """An error that fsdlib did not raise on purpose, with the line of the user's that led to it."""
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}, line {error.lineno}: {error.msg}"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [one for one in frames if not any(x in one.filename for x in _NOT_THEIRS)]
+    place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"
 
 
 _NOT_THEIRS = ("site-packages", "/fsdlib/", "/lib/python", "<")

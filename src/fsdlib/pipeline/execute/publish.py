@@ -12,8 +12,10 @@ import xarray as xr
 from fsdlib.core.files import write_bytes, write_csv, write_text
 from fsdlib.figures.page import Page, render
 from fsdlib.pipeline.config.calls import Call
-from fsdlib.pipeline.config.mistakes import Mistakes
-from fsdlib.pipeline.store.artifacts import join_blocks, open_artifact, reading
+from fsdlib.pipeline.config.loading import saved_settings
+from fsdlib.pipeline.config.mistakes import Mistakes, foreign_code, in_file
+from fsdlib.pipeline.plan.keys import file_digest
+from fsdlib.pipeline.store.artifacts import join_blocks, loaded, open_artifact
 from fsdlib.pipeline.store.columns import MISSING, Column, columns_of, is_presence, labels_along
 from fsdlib.pipeline.store.layout import (
     FORMAT,
@@ -22,36 +24,32 @@ from fsdlib.pipeline.store.layout import (
     blocks,
     figure_paths,
     record_path,
+    unpublished_path,
 )
 from fsdlib.pipeline.store.stacking import union_of
 from fsdlib.pipeline.store.variables import Stage, Variables
 from fsdlib.results.checks import judge
 from fsdlib.results.quantities import Results
+from fsdlib.results.wording import changes_text
 
 
 def artifacts_of(request: Request) -> dict[str, list[Path]]:
     name, keys = request["experiment"], request["upstream"]
-    names = blocks(name, keys["problem"], request["replicates"], request["block"])
+    names = blocks(name, keys, request["replicates"], request["block"])
     return {
         stage: [artifact_path(name, stage, key, block) for block in names]
         for stage, key in keys.items()
     }
 
 
-def stored_stage(blocks: dict[Path, xr.Dataset]) -> Stage:
-    """A stage's blocks as one, of which only the variables that are asked for are read."""
+def stored_stage(every: list[xr.Dataset], read: Callable[[int, list[str]], xr.Dataset]) -> Stage:
+    """A stage's blocks as one. `read` gives some variables of a block, once they are asked for."""
 
     def load(name: str) -> Column:
-        parts = []
-        for path, block in blocks.items():
-            with reading(path):
-                wanted = [
-                    one for one in (name, MISSING + name, "replicate") if one in block.variables
-                ]
-                parts.append(block[wanted].load())
+        wanted = (name, MISSING + name, "replicate")
+        parts = [read(i, [n for n in wanted if n in one.variables]) for i, one in enumerate(every)]
         return columns_of(join_blocks(parts))[name]
 
-    every = list(blocks.values())
     names = {
         str(name)
         for block in every
@@ -66,21 +64,25 @@ def stored_stage(blocks: dict[Path, xr.Dataset]) -> Stage:
     return Stage({name for name in names if not name.startswith(MISSING)}, labels, load)
 
 
+def results_from(request: Request, stages: dict[str, Stage]) -> Results:
+    read = Variables(stages, request["estimators"]).read
+    return Results(read, request["quantities"], request["simulated"])
+
+
 @contextmanager
 def results_of(request: Request, artifacts: dict[str, list[Path]]) -> Iterator[Results]:
+    def stage(paths: list[Path]) -> Stage:
+        every = [opened.enter_context(open_artifact(path)) for path in paths]
+        return stored_stage(every, lambda i, names: loaded(every[i], paths[i], names))
+
     with ExitStack() as opened:
-        stages = {
-            stage: stored_stage({path: opened.enter_context(open_artifact(path)) for path in paths})
-            for stage, paths in artifacts.items()
-        }
-        read = Variables(stages, request["estimators"]).read
-        yield Results(read, request["quantities"], request["simulated"])
+        yield results_from(request, {name: stage(paths) for name, paths in artifacts.items()})
 
 
 def run_checks(request: Request, results: Results) -> list[dict[str, Any]]:
     mistakes, verdicts = Mistakes(), []
     for index, check in enumerate(request["checks"]):
-        with mistakes.under("checks", index):
+        with mistakes.under("checks", index), foreign_code():
             statistic = Call(check["statistic"], request["targets"]).on(results)
             band = {field: check[field] for field in ("name", "why", "low", "high")}
             verdicts.append(band | asdict(judge(statistic, check["low"], check["high"])))
@@ -93,19 +95,22 @@ def draw(request: Request, results: Results) -> Page:
         panel | {"layers": [Call(layer, request["targets"]).on for layer in panel["layers"]]}
         for panel in request["figure"]["panels"]
     ]
-    return render(request["figure"] | {"panels": panels}, results)
+    changes = changes_text(request["overrides"])
+    footer = f"Made with overrides: {changes}" * bool(changes)
+    with foreign_code():
+        return render(request["figure"] | {"panels": panels, "footer": footer}, results)
 
 
 def publish(request: Request, confirm: Callable[[], None]) -> None:
     """Draw and judge an experiment. `confirm` is called before anything is written."""
     name, artifacts = request["experiment"], artifacts_of(request)
-    with results_of(request, artifacts) as results:
+    with results_of(request, artifacts) as results, in_file(name):
         checks = run_checks(request, results)
         page = draw(request, results) if request["figure"] else None
     pictures = {suffix: page.picture(suffix) for suffix in ("png", "pdf")} if page else {}
     confirm()
+    png, pdf, table = figure_paths(name)
     if page:
-        png, pdf, table = figure_paths(name)
         write_bytes(png, pictures["png"])
         write_bytes(pdf, pictures["pdf"])
         write_csv(table, page.header, page.rows)
@@ -113,5 +118,8 @@ def publish(request: Request, confirm: Callable[[], None]) -> None:
     record = {field: request[field] for field in kept}
     sizes = {s: {p.as_posix(): p.stat().st_size for p in paths} for s, paths in artifacts.items()}
     record |= {"fsdlib_format": FORMAT, "artifacts": sizes, "checks": checks}
+    record["figures"] = {path.as_posix(): file_digest(path) for path in (png, pdf, table) if page}
+    record["saved_settings"] = saved_settings(name)
     # Last, so that a record never vouches for a figure that was not finished.
     write_text(record_path(name), json.dumps(record, indent=1))
+    unpublished_path(name).unlink(missing_ok=True)

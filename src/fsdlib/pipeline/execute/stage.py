@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from fsdlib.core.arrays import real_array
 from fsdlib.core.cells import UNSOLVED, cell_text
 from fsdlib.errors import ArtifactError, FsdError, InputError
 from fsdlib.pipeline.config.calls import Call
+from fsdlib.pipeline.config.mistakes import foreign_text
 from fsdlib.pipeline.execute.outputs import given_by
 from fsdlib.pipeline.store.columns import (
     Column,
@@ -36,6 +38,20 @@ from fsdlib.pipeline.store.stacking import (
 from fsdlib.problems.base import Draw, Problem
 
 Cell = dict[str, Any]
+# Given a cell's place in its request, a replicate or None, and how to compute that piece.
+Obtain = Callable[[tuple[int, int | None], Callable[[], Columns]], Columns]
+
+
+@contextmanager
+def _blaming(stage: str, spec: Mapping[str, Any], labels: Labels) -> Iterator[None]:
+    """Any error names the component, the replicate and the cell."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        where = f"{stage} component {spec['use']}" + f", at {cell_text(labels)}" * bool(labels)
+        if isinstance(error, FsdError):
+            raise FsdError(f"{where}: {error}") from error.__cause__
+        raise FsdError(f"{where}: {foreign_text(error)}") from error
 
 
 def seed_of(master: int, cell: dict[str, Any], replicate: int) -> int:
@@ -97,15 +113,21 @@ class _Sample:
     """One replicate of one problem."""
 
     def __init__(
-        self, problem: Problem, cell: Cell, replicate: int, seed: int, upstream: _Upstream
+        self,
+        problem: Callable[[], Problem],
+        cell: Cell,
+        replicate: int,
+        seed: int,
+        upstream: _Upstream,
     ) -> None:
         self.problem, self.n, self.upstream = problem, cell["n"], upstream
+        self.spec = cell["components"][0]
         self.labels = {"replicate": replicate} | cell["labels"]
         self.seed = seed_of(seed, cell, replicate)
 
     @cached_property
     def draw(self) -> Draw:
-        draw = _checked(self.problem.draw(self.n, np.random.default_rng(self.seed)), self.n)
+        draw = _checked(self.problem().draw(self.n, np.random.default_rng(self.seed)), self.n)
         for stored in self.upstream.cell("problem", self.labels, "checksum").values():
             if not abs(checksum(draw) - stored.values) <= 1e-7:
                 raise ArtifactError(
@@ -116,11 +138,14 @@ class _Sample:
         return draw
 
     def describe(self) -> Columns:
+        self.problem()
+        with _blaming("problem", self.spec, self.labels):
+            draw = self.draw
         return {
             "seed": Column(
                 {}, np.asarray(self.seed), "seed with which problem.sample gives this draw"
             ),
-            "checksum": Column({}, np.asarray(checksum(self.draw)), "checksum of the draw"),
+            "checksum": Column({}, np.asarray(checksum(draw)), "checksum of the draw"),
         }
 
 
@@ -137,39 +162,44 @@ def _checked(draw: Draw, n: int) -> Draw:
 class _Work:
     """The components of one cell."""
 
-    def __init__(self, request: Request, cell: Cell, problem: Problem) -> None:
-        self.stage, self.labels, self.problem, self.n = (
+    def __init__(
+        self, request: Request, index: int, cell: Cell, problem: Callable[[], Problem]
+    ) -> None:
+        self.stage, self.index, self.labels, self.n = (
             request["stage"],
+            index,
             cell["labels"],
-            problem,
             cell["n"],
         )
-        self.calls = [Call(spec, request["targets"]) for spec in cell["components"]]
-        self.subspaces = {
-            call: call.subspace(problem, self.n) for call in self.calls if "subspace" in call.spec
-        }
-        self.names: dict[str, Call] = {}
+        self._problem, self._targets, self._specs = problem, request["targets"], cell["components"]
+        self._subspaces: dict[Call, Any] = {}
+        self._fixed: Columns = {}
 
-    def run(self, sample: _Sample | None) -> Part:
-        """Those that need a draw; or without a sample, those that do not."""
-        labels, columns = (sample.labels if sample else {}) | self.labels, {}
+    @cached_property
+    def calls(self) -> list[Call]:
+        return [Call(spec, self._targets) for spec in self._specs]
+
+    def part(self, sample: _Sample | None, obtain: Obtain) -> Part:
+        """Those that need a draw; or without a sample, those that do not, which come first."""
+        labels = (sample.labels if sample else {}) | self.labels
+        columns = obtain((self.index, labels.get("replicate")), partial(self._run, sample, labels))
+        self._fixed = self._fixed if sample else columns
+        return labels, columns
+
+    def _run(self, sample: _Sample | None, labels: Labels) -> Columns:
+        self.problem, columns = self._problem(), {}
         earlier: dict[str, Columns] = {}
         for call in self.calls:
             if call.component.per_draw != (sample is not None):
                 continue
-            try:
+            with _blaming(self.stage, call.spec, labels):
                 for name, column in self._given(call, sample, labels, earlier).items():
-                    if self.names.setdefault(name := call.renamed(name), call) is not call:
+                    if (name := call.renamed(name)) in columns or name in self._fixed:
                         raise InputError(
                             f"an earlier component also gives '{name}': add a prefix to one"
                         )
                     columns[name] = column
-            except FsdError as error:
-                where = f", at {cell_text(labels)}" if labels else ""
-                raise FsdError(
-                    f"{self.stage} component {call.spec['use']}{where}: {error}"
-                ) from None
-        return labels, columns
+        return columns
 
     def _given(
         self, call: Call, sample: Any, labels: Labels, earlier: dict[str, Columns]
@@ -189,7 +219,9 @@ class _Work:
                     {a: at for a, at in labels.items() if a not in whole.variables}
                 )
             if name == "subspace":
-                return self.subspaces[call]
+                if call not in self._subspaces:
+                    self._subspaces[call] = call.subspace(self.problem, self.n)
+                return self._subspaces[call]
             return getattr(
                 sample.draw if name in ("X", "y") else sample if name == "draw" else self, name
             )
@@ -204,42 +236,51 @@ class _Work:
         return columns
 
 
+def config_of(requests: Mapping[str, Request]) -> dict[str, Any]:
+    """What a stage's dataset says of how it was made, given its request and the earlier ones."""
+    return {"seed": requests["problem"]["seed"]} | {s: one["cells"] for s, one in requests.items()}
+
+
+def _built(spec: Mapping[str, Any], targets: Mapping[str, str], labels: Labels) -> Problem:
+    with _blaming("problem", spec, labels):
+        return Call(dict(spec), targets)()
+
+
 def compute_stage(
     requests: Mapping[str, Request],
     stage: str,
     replicates: range,
     load: Callable[[str], xr.Dataset],
+    obtain: Obtain,
 ) -> xr.Dataset:
     """`requests` are those of this stage and the earlier ones, whose results `load` gives."""
     request, problems = requests[stage], requests["problem"]
-    upstream = _Upstream(
-        load, {name: list(requests[name]["cells"][0]["labels"]) for name in request["upstream"]}
-    )
+    earlier = {s: one for s, one in requests.items() if STAGES.index(s) < STAGES.index(stage)}
+    upstream = _Upstream(load, {s: list(one["cells"][0]["labels"]) for s, one in earlier.items()})
     cells = [*request["cells"], *request["theory"]]
     axes = {"replicate": np.array(replicates)} | axes_of([cell["labels"] for cell in cells])
-    children = defaultdict(list)
-    for cell in request["cells"]:
-        children[tuple(map(cell["labels"].get, problems["cells"][0]["labels"]))].append(cell)
+    of_problem, children = list(problems["cells"][0]["labels"]), defaultdict(list)
+    for index, cell in enumerate(request["cells"]):
+        children[tuple(map(cell["labels"].get, of_problem))].append((index, cell))
     parts: list[Part] = []
-    for parent in problems["cells"]:
-        problem = Call(parent["components"][0], problems["targets"])()
+    for index, parent in enumerate(problems["cells"]):
+        own = parent["labels"]
+        problem = cache(partial(_built, parent["components"][0], problems["targets"], own))
         samples = (_Sample(problem, parent, i, request["seed"], upstream) for i in replicates)
         if stage == "problem":
-            parts.append((parent["labels"], described(problem, parent["n"])))
-            parts += [(sample.labels, sample.describe()) for sample in samples]
+            parts.append((own, described(problem(), parent["n"])))
+            parts += [
+                (s.labels, obtain((index, s.labels["replicate"]), s.describe)) for s in samples
+            ]
             continue
-        work = [
-            _Work(request, cell, problem) for cell in children[tuple(parent["labels"].values())]
-        ]
-        parts += [one.run(None) for one in work]
-        parts += [one.run(sample) for sample in samples for one in work]
+        work = [_Work(request, *child, problem) for child in children[tuple(own.values())]]
+        parts += [one.part(None, obtain) for one in work]
+        parts += [one.part(sample, obtain) for sample in samples for one in work]
         if request["theory"]:
-            parts.append((parent["labels"], beside_theory(described(problem, parent["n"]))))
-    for cell in request["theory"]:
-        problem = Call(cell["problem"], request["targets"])()
-        own = {axis: cell["labels"][axis] for axis in problems["cells"][0]["labels"]}
-        parts += [
-            _Work(request, cell, problem).run(None),
-            (own, beside_theory(described(problem, cell["n"]))),
-        ]
+            parts.append((own, beside_theory(described(problem(), parent["n"]))))
+    for index, cell in enumerate(request["theory"], start=len(request["cells"])):
+        own = {axis: cell["labels"][axis] for axis in of_problem}
+        problem = cache(partial(_built, cell["problem"], request["targets"], own))
+        parts.append(_Work(request, index, cell, problem).part(None, obtain))
+        parts.append((own, beside_theory(described(problem(), cell["n"]))))
     return as_dataset(stack(parts, axes, stage), axes)

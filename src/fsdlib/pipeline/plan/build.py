@@ -1,11 +1,8 @@
-"""From an experiment's file to the requests that its jobs carry out, each under its key."""
+"""From an experiment's file to the requests that its jobs carry out."""
 
-import importlib
-import inspect
 import json
 import math
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,39 +10,42 @@ from typing import Any
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.changes import changed
 from fsdlib.pipeline.config.loading import read_yaml, retyped
-from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, foreign_code, in_file, under
+from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, in_file, under
 from fsdlib.pipeline.config.models import MAX_REPLICATES, NAME, Changes, Experiment, Settings
 from fsdlib.pipeline.config.sweep import Sweep, pinned
 from fsdlib.pipeline.config.validation import validated
 from fsdlib.pipeline.plan import resources
-from fsdlib.pipeline.plan.keys import code_digest, digest, imported_sources, locate, parsed
+from fsdlib.pipeline.plan.identity import Identity
 from fsdlib.pipeline.plan.outline import Outline
 from fsdlib.pipeline.plan.publication import PublicationPlanner
+from fsdlib.pipeline.plan.sources import Sources
 from fsdlib.pipeline.plan.stages import StagePlanner
-from fsdlib.pipeline.store.layout import CHECKS, PACKAGE, STAGES, Request
+from fsdlib.pipeline.store.layout import CHECKS, STAGES, Request
 
-# The modules that decide what a job writes, beside its components.
-STAGE_RUNNER, FIGURE_RUNNER = "fsdlib.pipeline.execute.stage", "fsdlib.pipeline.execute.publish"
 MAX_BLOCKS = 10_000
 # Without these, the cells of the stages cannot be listed.
 STRUCTURE = {*STAGES, "sweep", "theory"}
 
 
-def plan_experiment(name: str, path: Path, settings: Settings) -> dict[str, Request]:
-    """Validate one experiment in full, and give the request of each stage and of the figure."""
-    overrides = settings.overrides.get(name, {})
-    with in_file(f"{path} (with its overrides)" if overrides else path):
-        if not re.fullmatch(NAME, name):
-            raise InputError("the name may have only letters, digits, _ and -, and at most 64")
-        if name.casefold() == CHECKS.stem:
-            raise InputError(f"{CHECKS} is the table of all checks, so give the file another name")
-        return _requests(name, retyped(read_yaml(path)), settings, overrides)
-
-
-def _requests(
-    name: str, written: dict[str, Any], settings: Settings, overrides: Changes
+def plan_experiment(
+    name: str, path: Path, settings: Settings, identity: Identity | None = None
 ) -> dict[str, Request]:
-    mistakes = Mistakes()
+    """The requests of an experiment's file, each with its key."""
+    with in_file(f"{path} (with its overrides)" if settings.overrides.get(name) else path):
+        requests = experiment_requests(name, read_yaml(path), settings)
+        (identity or Identity(Sources())).add_keys(requests)
+    return requests
+
+
+def experiment_requests(
+    name: str, written: dict[str, Any], settings: Settings
+) -> dict[str, Request]:
+    """Validate one experiment in full, and give the request of each stage and of the figure."""
+    if not re.fullmatch(NAME, name):
+        raise InputError("the name may have only letters, digits, _ and -, and at most 64")
+    if name.casefold() == CHECKS.stem:
+        raise InputError(f"{CHECKS} is the table of all checks, so give the file another name")
+    written, overrides, mistakes = retyped(written), settings.overrides.get(name, {}), Mistakes()
     content, sound = _configured(written, settings.size, overrides, mistakes)
     experiment, planner = validated(Experiment, {"claim": "", "problem": {}} | sound), None
     if not any(key.partition(".")[0] in STRUCTURE for key, _ in mistakes.found):
@@ -80,11 +80,8 @@ def _requests(
     requests: dict[str, Request] = {}
     for stage in filter(planner.has, STAGES):
         requests[stage] = _stage_request(name, stage, planner, settings.seed, requests)
-    resolver, keys = publication.resolver, {stage: one["key"] for stage, one in requests.items()}
-    sources = _sources([FIGURE_RUNNER, *resolver.targets.values()])
     shown = {key: value for key, value in content.items() if key != "block"}
     requests["figure"] = {
-        "key": digest([name, json.dumps(shown), resolver.files, keys, _code(sources)]),
         "experiment": name,
         "stage": "figure",
         "seed": settings.seed,
@@ -98,10 +95,7 @@ def _requests(
         "checks": checks,
         "figure": figure,
         "drawn": figure is not None,
-        "targets": resolver.targets,
-        "files": resolver.files,
-        "sources": sources,
-        "upstream": keys,
+        "targets": publication.resolver.targets,
         "cost": resources.FIGURE_COST,
         "settings": settings.model_dump(
             include={"seed", "size", "replicates", "replicate_factor"}, exclude_defaults=True
@@ -155,51 +149,13 @@ def _sound(content: dict[str, Any], mistakes: Mistakes) -> dict[str, Any]:
 def _stage_request(
     name: str, stage: str, planner: StagePlanner, seed: int, upstream: dict[str, Request]
 ) -> Request:
-    resolver, cells = planner.resolvers[stage], planner.cells[stage]
-    theory = planner.finer if stage == STAGES[-1] else []
-    sources = _sources([STAGE_RUNNER, *resolver.targets.values()])
-    keys = {name: request["key"] for name, request in upstream.items()}
-    identity = [stage, seed, list(cells[0]["labels"]), cells, theory, resolver.files, keys]
+    cells = planner.cells[stage]
     return {
-        "key": digest([identity, _code(sources)]),
         "experiment": name,
         "stage": stage,
         "seed": seed,
         "cells": cells,
-        "theory": theory,
-        "targets": resolver.targets,
-        "files": resolver.files,
-        "sources": sources,
-        "upstream": keys,
+        "theory": planner.finer if stage == STAGES[-1] else [],
+        "targets": planner.resolvers[stage].targets,
         "cost": resources.cost(stage, cells, upstream),
     }
-
-
-def gallery_request(
-    figure_keys: dict[str, str], broken: dict[str, str], template_digest: str | None
-) -> Request:
-    sources = _sources(["fsdlib.pipeline.execute.summary"])
-    return {
-        "key": digest([list(figure_keys.items()), broken, template_digest, _code(sources)]),
-        "stage": "gallery",
-        "figures": figure_keys,
-        "broken": broken,
-        "files": {},
-        "sources": sources,
-    }
-
-
-def _sources(targets: Iterable[str]) -> dict[str, dict[str, str]]:
-    modules = {}
-    for name in {target.partition(":")[0] for target in targets}:
-        own = locate(name, PACKAGE.parent) if name.startswith("fsdlib.") else None
-        modules[name] = own or Path(inspect.getfile(importlib.import_module(name)))
-    with foreign_code():  # a module that is imported only inside a function may not even parse
-        return {
-            name: {"path": str(path), "bytes": parsed(path)[1], "code": code_digest(path)}
-            for name, path in imported_sources(modules).items()
-        }
-
-
-def _code(sources: dict[str, dict[str, str]]) -> dict[str, str]:
-    return {name: source["code"] for name, source in sources.items()}

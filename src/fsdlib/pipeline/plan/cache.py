@@ -1,8 +1,9 @@
 """The plan of a run: the key of every stage. It is cached, so that a quiet run imports little."""
 
 import json
-import sys
+import re
 from collections.abc import Callable, Iterable
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,21 @@ from fsdlib.core.files import write_text
 from fsdlib.errors import ConfigError, choices
 from fsdlib.pipeline.config.mistakes import Mistake, in_file
 from fsdlib.pipeline.plan.keys import digest, file_digest
-from fsdlib.pipeline.store.layout import BUNDLED, EXPERIMENTS, PACKAGE, SCRATCH, request_path
+from fsdlib.pipeline.plan.sources import Sources, importable
+from fsdlib.pipeline.store import uses
+from fsdlib.pipeline.store.layout import (
+    BUNDLED,
+    DATA,
+    EXPERIMENTS,
+    PACKAGE,
+    SCRATCH,
+    SNAKEFILE,
+    request_path,
+)
 
 Plan = dict[str, Any]
 GALLERY_TEMPLATE = PACKAGE / "figures" / "gallery.html"
-_SUMMARY = {"key", "cost", "replicates", "block", "text", "drawn"}
+_SUMMARY = {"key", "cost", "replicates", "block", "text", "drawn", "settings", "overrides"}
 
 
 def _yaml_files(folder: Path) -> list[Path]:
@@ -33,13 +44,16 @@ def experiment_paths() -> tuple[dict[str, Path], dict[str, Path]]:
     return own, built_in
 
 
-def load_plan(settings: dict[str, Any], origin: str = "config/config.yaml") -> Plan:
+def load_plan(
+    settings: dict[str, Any],
+    origin: str = "config/config.yaml",
+    snakefile: Path = SNAKEFILE,
+    before_planning: Callable[[], None] = lambda: None,
+) -> Plan:
     """The plan for these settings, made again if any file that it was read from has changed.
 
     An experiment with mistakes is listed under "broken", and the others go ahead.
     """
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # for the user's own components
     code = [
         path for pattern in ("*.py", "*.pyi", "*.html") for path in sorted(PACKAGE.rglob(pattern))
     ]
@@ -47,9 +61,17 @@ def load_plan(settings: dict[str, Any], origin: str = "config/config.yaml") -> P
     # Read before planning: an edit made meanwhile then invalidates the cache, and is not missed.
     digests = {str(path): file_digest(path) for path in [*code, *files]}
     program = digest([str(Path.cwd()), [digests[str(path)] for path in code]])
-    return _cached(
-        [program, repr(settings), digests], lambda: _make_plan(settings, origin, program, digests)
-    )
+
+    def make() -> Plan:
+        before_planning()
+        with importable(Path.cwd()):
+            return _make_plan(_ours(settings, snakefile), origin, program, digests)
+
+    return _cached([program, repr(settings), digests, _learnt("*")], make)
+
+
+def _learnt(experiment: str) -> list[str]:
+    return sorted(map(str, DATA.glob(f"{experiment}/*/*/{uses.PATTERN}")))
 
 
 def _cached(identity: Any, make: Callable[[], Plan]) -> Plan:
@@ -65,39 +87,60 @@ def _cached(identity: Any, make: Callable[[], Plan]) -> Plan:
     return plan
 
 
+def _ours(settings: dict[str, Any], snakefile: Path) -> dict[str, Any]:
+    """A workflow that includes ours and reads the config may have keys of its own in it."""
+    from fsdlib.pipeline.config.models import Settings
+
+    places = ("Snakefile", "*.smk", "rules/*.smk", "workflow/Snakefile", "workflow/**/*.smk")
+    rules = [snakefile, *(path for place in places for path in Path().glob(place))]
+    texts = [
+        path.read_bytes()
+        for path in rules
+        if path.is_file() and not path.resolve().is_relative_to(SNAKEFILE.parent)
+    ]
+    if not any(re.search(rb"\bconfig(file:|\[|\.get\()", text) for text in texts):
+        return settings
+
+    def is_theirs(key: str) -> bool:
+        is_named = any(re.search(rb"['\"\[]%b['\"\]]" % re.escape(key).encode(), t) for t in texts)
+        return is_named or not get_close_matches(key, Settings.model_fields, cutoff=0.75)
+
+    return {
+        k: v for k, v in settings.items() if k in Settings.model_fields or not is_theirs(str(k))
+    }
+
+
 def _make_plan(content: dict[str, Any], origin: str, program: str, digests: dict[str, Any]) -> Plan:
     from fsdlib.pipeline.config.models import Settings
     from fsdlib.pipeline.config.validation import validated
-    from fsdlib.pipeline.plan.build import gallery_request
 
     with in_file(origin):
         settings = validated(Settings, content)
         files = _chosen(settings.experiments, settings.overrides)
     shared = settings.model_dump(exclude={"experiments", "overrides", "max_memory_mb"})
-    experiments, broken = {}, {}
+    experiments, broken, sources = {}, {}, Sources()
     own_files: dict[str, str] = {}
     for name, path in files.items():
         identity = [program, name, digests[str(path)], shared, repr(settings.overrides.get(name))]
         try:
             _refuse_twins(path)
-            plan = _cached(identity, partial(_plan_one, name, path, settings, digests))
+            make = partial(_plan_one, name, path, settings, sources, digests)
+            plan = _cached([identity, _learnt(name)], make)
         except ConfigError as error:
             broken[name] = str(error)
         else:
             experiments[name] = plan["stages"]
             own_files |= plan["own_files"]
     keys = {name: stages["figure"]["key"] for name, stages in experiments.items()}
-    gallery = gallery_request(keys, broken, file_digest(GALLERY_TEMPLATE))
-    write_text(request_path("gallery", gallery["key"]), json.dumps(gallery))
-    if broken:
-        write_text(
-            request_path("mistakes", gallery["key"]),
-            json.dumps({"stage": "mistakes", "broken": broken}),
-        )
+    code = {n: one["code"] for n, one in sources.of(["fsdlib.pipeline.execute.summary"]).items()}
+    key = digest([list(keys.items()), broken, file_digest(GALLERY_TEMPLATE), code])
+    request = {"key": key, "stage": "gallery", "figures": keys, "broken": broken}
+    write_text(request_path("gallery", key), json.dumps(request))
+    sources.save()
     return {
         "experiments": experiments,
         "broken": broken,
-        "gallery": gallery["key"],
+        "gallery": key,
         "max_memory_mb": settings.max_memory_mb,
         "own_files": own_files,
     }
@@ -126,20 +169,19 @@ def _refuse_twins(path: Path) -> None:
             )
 
 
-def _plan_one(name: str, path: Path, settings: Any, digests: dict[str, Any]) -> Plan:
+def _plan_one(
+    name: str, path: Path, settings: Any, sources: Sources, digests: dict[str, Any]
+) -> Plan:
     from fsdlib.pipeline.plan.build import plan_experiment
+    from fsdlib.pipeline.plan.identity import Identity
 
-    requests = plan_experiment(name, path, settings)
-    read: dict[str, str] = {}
+    requests = plan_experiment(name, path, settings, identity := Identity(sources))
     for request in requests.values():
         write_text(request_path(name, request["key"]), json.dumps(request))
-        read |= request["files"] | {
-            one["path"]: one["bytes"] for one in request["sources"].values()
-        }
     return {
         "stages": {
             stage: {field: one[field] for field in _SUMMARY & one.keys()}
             for stage, one in requests.items()
         },
-        "own_files": {path: known for path, known in read.items() if path not in digests},
+        "own_files": {path: known for path, known in identity.read.items() if path not in digests},
     }

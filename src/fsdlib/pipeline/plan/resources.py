@@ -1,7 +1,11 @@
 """Estimates of a job's memory and run time, from the size of its problems. They err high."""
 
 import math
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+import psutil
 
 BASE_MB = 400
 BASE_MINUTES = 5
@@ -41,6 +45,19 @@ def _fits(cell: dict[str, Any]) -> int:
 
 def memory_mb(cost: dict[str, float], replicates: int) -> int:
     return math.ceil(BASE_MB + cost["mb"] + replicates * cost["mb_per_replicate"])
+
+
+def machine_mb(root: Path = Path("/")) -> int:
+    """The machine's memory, or the limit of this container or allocation if that is lower."""
+    limits, groups = [psutil.virtual_memory().total], ["/"]
+    with suppress(OSError):
+        lines = (root / "proc/self/cgroup").read_text().splitlines()
+        groups += [line.split(":", 2)[2] for line in lines]
+    for group in {above for one in map(Path, groups) for above in (one, *one.parents)}:
+        for place in ("{}/memory.max", "memory/{}/memory.limit_in_bytes"):
+            with suppress(OSError, ValueError):  # no limit is written "max"
+                limits.append(int(Path(f"{root}/sys/fs/cgroup/{place.format(group)}").read_text()))
+    return min(limits) // 10**6
 
 
 def minutes(cost: dict[str, float], replicates: int) -> int:

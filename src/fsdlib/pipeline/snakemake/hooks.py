@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -11,9 +12,15 @@ import psutil
 from fsdlib.errors import FsdError
 from fsdlib.pipeline.config.loading import parse_yaml
 from fsdlib.pipeline.config.mistakes import in_file
-from fsdlib.pipeline.snakemake.run import Flag, Run
-from fsdlib.pipeline.store.layout import SETTINGS_FILE
-from fsdlib.pipeline.store.locking import claim_folder
+from fsdlib.pipeline.job import AFRESH
+from fsdlib.pipeline.plan.cache import experiment_paths, load_plan
+from fsdlib.pipeline.plan.resources import machine_mb
+from fsdlib.pipeline.snakemake.display import Display, closing_lines
+from fsdlib.pipeline.snakemake.run import Flag, Run, leave
+from fsdlib.pipeline.store.layout import SETTINGS_FILE, STAGES, figure_paths, record_path
+from fsdlib.pipeline.store.locking import claimed_folder
+from fsdlib.pipeline.worker import client
+from fsdlib.pipeline.worker.launch import Worker
 
 LEAST_FREE_BYTES = 200_000
 
@@ -24,45 +31,131 @@ def _one_message() -> Iterator[None]:
     try:
         yield
     except FsdError as error:
-        sys.exit("\n".join(f"error: {line}" for line in str(error).splitlines()))
+        leave(str(error))
 
 
 def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
-    # As a rule's parameter, the interpreter's path would make another environment rerun it all.
+    # As a rule's parameters, these paths would make another environment rerun it all.
     in_conda = any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
     os.environ["FSD_PYTHON"] = "python" if in_conda else sys.executable
+    os.environ["FSD_JOB"] = client.__file__
+    os.environ.pop(client.WORKER, None)
+    if workflow.modifier.path_modifier.prefix:
+        leave("fsdlib's rules cannot take a prefix: to move their files, use --directory")
     if SETTINGS_FILE.is_file():
         with _one_message(), in_file(SETTINGS_FILE):
             parse_yaml(SETTINGS_FILE)
         workflow.configfile(str(SETTINGS_FILE))
+    if workflow.is_main_process and psutil.disk_usage(".").free < LEAST_FREE_BYTES:
+        leave("no space is left on this disk: free some, then run again")
+    worker, settings = Worker(is_wanted=workflow.is_main_process and not in_conda), dict(config)
+    settings |= _named_by_targets(workflow)
     origins = [str(path) for path in workflow.configfiles]
     origins += ["--config"] if workflow.config_settings.config else []
+
+    def plan(**changes: Any) -> dict[str, Any]:
+        # Work is coming if there is planning to do, so the server may as well load meanwhile.
+        with _one_message():
+            origin, snakefile = " or ".join(origins), Path(workflow.main_snakefile)
+            return load_plan(settings | changes, origin, snakefile, before_planning=worker.start)
+
     with _one_message():
-        if workflow.is_main_process and psutil.disk_usage(".").free < LEAST_FREE_BYTES:
-            raise FsdError("no space is left on this disk: free some, then run again")
-        run = Run(dict(config), " or ".join(origins), ancient, workflow.is_main_process)
-    if run.broken and not run.experiments:
-        run.refuse(*run.broken)
-    for name, mistakes in run.broken.items() if workflow.is_main_process else ():
+        run = Run(plan, ancient, _forced(workflow), workflow.is_main_process)
+    if workflow.is_main_process:
+        _surround(workflow, run, worker)
+    return run
+
+
+def _named_by_targets(workflow: Any) -> dict[str, list[str]]:
+    """If only some experiments' files are asked for, those are the experiments to plan."""
+    if not (chosen := workflow.dag_settings):
+        return {}
+    known = [name for some in experiment_paths() for name in some]
+    owners = {path: name for name in known for path in (record_path(name), *figure_paths(name))}
+    names = [owners.get(Path(target)) for target in chosen.targets]
+    if chosen.target_jobs:
+        names = [job.wildcards_dict.get("experiment") for job in chosen.target_jobs]
+    return {"experiments": sorted(set(names))} if names and {*names} <= {*known} else {}  # type: ignore[arg-type]
+
+
+def _forced(workflow: Any) -> list[str]:
+    """The first stage that is forced to run again, and all that follow it."""
+    order, chosen = [*STAGES, "figure", "gallery"], workflow.dag_settings
+    if not (chosen and workflow.is_main_process):
+        return []
+    named = {*chosen.forcerun, *(chosen.targets if chosen.forcetargets else ())}
+    words = {part for name in named for part in Path(name).parts}
+    first = min(
+        (i for i, stage in enumerate(order) if chosen.forceall or stage in words), default=None
+    )
+    os.environ[AFRESH] = " ".join(forced := [] if first is None else order[first:])
+    return forced
+
+
+def _surround(workflow: Any, run: Run, worker: Worker) -> None:
+    """Wrap what Snakemake does after parsing. Its hooks belong to the user, and it keeps one."""
+    execute, delete_output = workflow.execute, workflow.delete_output
+
+    def executing(executor_plugin: Any, *arguments: Any, **options: Any) -> Any:
+        kind = executor_plugin.common_settings
+        with _one_message(), ExitStack() as until_done:
+            until_done.callback(worker.stop)
+            if run.broken and not run.experiments:
+                if not kind.dryrun_exec:
+                    until_done.enter_context(claimed_folder())
+                    run.end(has_worked=False)
+                run.refuse(*run.broken)
+            if not kind.dryrun_exec:
+                until_done.enter_context(claimed_folder())
+                until_done.enter_context(_working(workflow, run, worker, kind.local_exec))
+            # Our files appear whole or not at all. On a cluster, this would submit live jobs again.
+            workflow.dag_settings.force_incomplete |= kind.local_exec or kind.dryrun_exec
+            return execute(executor_plugin, *arguments, **options)
+
+    def deleting(only_temp: bool = False, dryrun: bool = False) -> None:
+        with _one_message(), ExitStack() as until_done:
+            if not dryrun:
+                until_done.enter_context(claimed_folder())
+            delete_output(only_temp=only_temp, dryrun=dryrun)
+
+    workflow.execute, workflow.delete_output = executing, deleting
+
+
+@contextmanager
+def _working(workflow: Any, run: Run, worker: Worker, is_local: bool) -> Iterator[None]:
+    from snakemake.logging import logger
+
+    run.begin(machine_mb() if is_local else None)
+    if is_local and "mem_mb" not in workflow.global_resources:
+        workflow.register_resource("mem_mb", int(run.memory_limit_mb or 0))
+    if not is_local:
+        worker.stop()
+    chosen = workflow.output_settings
+
+    def before_jobs() -> None:
+        worker.start()
+        run.announce()
+
+    display = Display(before_jobs, is_local)
+    display.attach(logger, is_calm=not (chosen.verbose or chosen.printshellcmds or chosen.quiet))
+    if run.broken:
         print(
-            f"{name} is left out, for these mistakes:",
-            *mistakes.splitlines(),
-            sep="\n  ",
+            f"Left out, for mistakes that follow at the end: {', '.join(run.broken)}",
             file=sys.stderr,
         )
-    return run
+    mistakes = [f"error: {line}" for text in run.broken.values() for line in text.splitlines()]
+    try:
+        yield
+    except SystemExit:  # it has its own message
+        mistakes = []
+        raise
+    finally:
+        display.close()
+        current = run.end(has_worked=display.total > 0)
+        for line in [*([] if chosen.quiet else closing_lines(current)), *mistakes]:
+            print(line, file=sys.stderr)
 
 
 def before_mistakes(workflow: Any, run: Run) -> Callable[[Any], list[str]]:
     """The inputs of the job that reports mistakes. A dry run has no jobs, so it ends here."""
     return lambda _: run.refuse(*run.broken) if workflow.dryrun else run.results()
-
-
-def begin_run(workflow: Any, run: Run) -> None:
-    """Called before the first job, which is the earliest that Snakemake tells where jobs run."""
-    machine_mb = psutil.virtual_memory().total // 10**6 if workflow.local_exec else None
-    with _one_message():
-        claim_folder()
-        run.limit_memory(machine_mb)
-    if machine_mb and "mem_mb" not in workflow.global_resources:
-        workflow.register_resource("mem_mb", int(run.memory_limit_mb or machine_mb))

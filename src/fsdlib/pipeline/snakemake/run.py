@@ -1,57 +1,93 @@
 """What the Snakefile asks of the plan: each rule's inputs and resources."""
 
-import os
+import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NoReturn
 
-from fsdlib.errors import ArtifactError, ConfigError, choices
+from fsdlib.core.files import write_text
+from fsdlib.errors import ConfigError, choices
 from fsdlib.pipeline.plan import resources
-from fsdlib.pipeline.plan.cache import load_plan
+from fsdlib.pipeline.plan.cache import Plan, experiment_paths
+from fsdlib.pipeline.snakemake.dates import hand_out, stamp
 from fsdlib.pipeline.store import layout
-from fsdlib.pipeline.store.records import check_format, peek
+from fsdlib.pipeline.store.records import discard_truncated, is_published, peek
+from fsdlib.results.wording import departure_text
 
 Flag = Callable[[str], str]
 
 
+def leave(message: str) -> NoReturn:
+    """End the run with this message, and no traceback."""
+    sys.exit("\n".join(f"error: {line}" for line in message.splitlines()))
+
+
 class Run:
-    """One invocation of Snakemake.
+    """One invocation of Snakemake. `planned` gives the plan, under changes to its settings.
 
     Keys decide what is current, so a current job's inputs pass through `ancient`, the flag that
     makes Snakemake ignore their dates. No other job's may: Snakemake would skip it.
     """
 
     def __init__(
-        self, settings: dict[str, Any], origin: str, ancient: Flag, is_main: bool = True
+        self, planned: Callable[..., Plan], ancient: Flag, forced: Collection[str], is_main: bool
     ) -> None:
-        plan, self.ancient, self.is_main = load_plan(settings, origin), ancient, is_main
+        plan = planned()
+        self._planned, self._ancient, self._forced = planned, ancient, forced
         self.experiments: dict[str, Any] = plan["experiments"]
         self.broken: dict[str, str] = plan["broken"]
         self.mistakes = str(layout.MISTAKES)
         self.gallery_key: str = plan["gallery"]
         self.memory_limit_mb: float | None = plan["max_memory_mb"]
-        self._blocks = {
-            name: layout.blocks(
-                name, at["problem"]["key"], at["figure"]["replicates"], at["figure"]["block"]
-            )
-            for name, at in self.experiments.items()
-        }
-        if is_main:
-            self._discard_truncated()
+        # These also have the experiments that only a user's rule asks for.
+        self._stages, self._blocks = dict(self.experiments), dict[str, list[str]]()
+        self._is_writer = False
+        self._handed_out: dict[tuple[str, str], list[str]] = {}
+        self._wanted: set[str] = set()
+        self._current = {name: self._is_current(name) for name in [*self.experiments, ""]}
+        for name, is_current in self._current.items() if is_main else ():
+            stamp(name, self._outputs(name), is_current)
+
+    def begin(self, machine_mb: float | None) -> None:
+        """Called under the folder's lock, before Snakemake looks at any file."""
+        self._is_writer = True
+        self.memory_limit_mb = self.memory_limit_mb or machine_mb
+        for name in self.experiments:
+            for path in discard_truncated(name):
+                print(f"{path} is truncated, and will be made again", file=sys.stderr)
+        for (name, stage), paths in self._handed_out.items():
+            hand_out(name, stage, paths)
+
+    def announce(self) -> None:
+        """Say where the results of the jobs to come will be, for `open_results`."""
+        for name in self._wanted:
+            if not self._current[name]:
+                write_text(layout.unpublished_path(name), json.dumps(self._stored(name)))
+
+    def end(self, has_worked: bool) -> dict[str, bool]:
+        """Whether each figure that the run was to publish is current. The gallery says so too."""
+        wanted = [name for name in self.experiments if name in self._wanted]
+        current = {name: self._is_current(name) for name in wanted}
+        for name in filter(current.get, current):
+            layout.unpublished_path(name).unlink(missing_ok=True)
+        if (has_worked or self.broken) and not (self._is_current("") and all(current.values())):
+            from fsdlib.pipeline.execute.summary import amend_gallery
+
+            amend_gallery(current, self.broken)
+        return current
 
     def artifacts(self, experiment: str, stage: str) -> list[str]:
         """The current files of a stage, one for each block of replicates."""
         if experiment in self.broken:
             return [self.mistakes]
-        if experiment not in self.experiments:
-            raise ConfigError(
-                f"no experiment '{experiment}': {choices(experiment, self.experiments)}"
-            )
-        if stage not in self._stages(experiment):
-            raise ConfigError(f"{experiment} has no stage '{stage}'")
-        return [self._artifact(experiment, stage, block) for block in self._blocks[experiment]]
+        if stage not in (stages := self._keys(experiment)):
+            raise ConfigError(f"{experiment} has no stage '{stage}': {choices(stage, stages)}")
+        self._handed_out[experiment, stage] = paths = self._stored(experiment)[stage]
+        if self._is_writer:
+            hand_out(experiment, stage, paths)
+        return paths
 
     def targets(self) -> list[str]:
         """All that a run is to make. Mistakes come last, so that they block nothing else."""
@@ -61,69 +97,71 @@ class Run:
         """Everything a full run leaves, so that any file that was deleted is made again."""
         paths: list[Any] = [layout.GALLERY, layout.CHECKS]
         for name in self.experiments:
-            paths += self._published(name)
-            paths += [path for stage in self._stages(name) for path in self.artifacts(name, stage)]
+            paths += self._outputs(name)
+            paths += [path for some in self._stored(name).values() for path in some]
         return list(map(str, paths))
 
     def pattern(self, drawn: bool | None = None) -> str:
-        """A regular expression for the experiments' names: all, or those with a figure or none."""
-        names = [
-            name for name, at in self.experiments.items() if drawn in (None, at["figure"]["drawn"])
-        ]
+        """A regular expression for all experiments, or for the chosen with a figure or none."""
+        if drawn is None:
+            names = [name for some in experiment_paths() for name in some]
+        else:
+            names = [n for n, at in self.experiments.items() if at["figure"]["drawn"] == drawn]
         return "|".join(map(re.escape, [*names, *self.broken] if drawn else names)) or "(?!)"
 
     def refuse(self, *names: str) -> NoReturn:
-        """End the run with these experiments' mistakes, and no traceback."""
-        lines = [line for name in names for line in self.broken[name].splitlines()]
-        sys.exit("\n".join(f"error: {line}" for line in lines))
-
-    def _published(self, name: str) -> list[Path]:
-        drawn = self.experiments[name]["figure"]["drawn"]
-        return [layout.record_path(name), *(layout.figure_paths(name) if drawn else ())]
+        leave("\n".join(self.broken[name] for name in names))
 
     def key(self, stage: str) -> Callable[[Any], str]:
         return lambda wildcards: self.experiments[wildcards.experiment][stage]["key"]
 
     def upstream(self, stage: str) -> Callable[[Any], list[str]]:
         def inputs(wildcards: Any) -> list[str]:
-            name, earlier = wildcards.experiment, layout.STAGES[: layout.STAGES.index(stage)]
-            if wildcards.key != self.experiments[name].get(stage, {}).get("key"):
-                raise ConfigError(f"{wildcards.key} is not the current key of {name}'s {stage}")
-            stages = [before for before in earlier if before in self.experiments[name]]
-            paths = [self._artifact(name, before, wildcards.block) for before in stages]
-            stored = Path(self._artifact(name, stage, wildcards.block)).exists()
-            return list(map(self.ancient, paths)) if stored else paths
+            name, block, keys = (
+                wildcards.experiment,
+                wildcards.block,
+                self._keys(wildcards.experiment),
+            )
+            if wildcards.key != keys.get(stage):
+                leave(f"{wildcards.key} is not the current key of {name}'s {stage}")
+            paths = [str(layout.artifact_path(name, s, key, block)) for s, key in keys.items()]
+            *earlier, own = paths[: list(keys).index(stage) + 1]
+            if Path(own).exists() and stage not in self._forced:
+                return list(map(self._ancient, earlier))
+            self._refuse_too_large(stage, wildcards)
+            return earlier
 
         return inputs
 
     def figure_inputs(self, wildcards: Any) -> list[str]:
         if (name := wildcards.experiment) in self.broken:
             self.refuse(name)
-        stored = [path for stage in self._stages(name) for path in self.artifacts(name, stage)]
-        outputs = self._published(name)
-        return self._publishing(stored, name, self.experiments[name]["figure"]["key"], outputs)
+        stored = self._stored(name)
+        self._wanted.add(name)
+        return self._publishing("figure", name, [path for some in stored.values() for path in some])
 
     def gallery_inputs(self, wildcards: Any) -> list[str]:
-        records = [str(layout.record_path(name)) for name in self.experiments]
-        outputs = [layout.GALLERY_RECORD, layout.GALLERY, layout.CHECKS]
-        return self._publishing(records, "gallery", self.gallery_key, outputs)
+        return self._publishing(
+            "gallery", "", [str(layout.record_path(n)) for n in self.experiments]
+        )
 
-    def _publishing(self, inputs: list[str], name: str, key: str, outputs: list[Path]) -> list[str]:
-        """The inputs of a job whose outputs have fixed names; the first output records its key.
+    def _publishing(self, rule: str, name: str, inputs: list[str]) -> list[str]:
+        inputs = [*inputs, str(layout.stamp_path(name))]
+        is_current = self._current[name] and rule not in self._forced
+        return list(map(self._ancient, inputs)) if is_current else inputs
 
-        If that key is not the current one, the job's request is made newer than its outputs.
-        """
-        request = layout.request_path(name, key)
-        inputs, present = [*inputs, str(request)], [path for path in outputs if path.exists()]
-        if present == outputs and peek(outputs[0]).get("key") == key:
-            return list(map(self.ancient, inputs))
-        if self.is_main and present:
-            request.touch()
-            now = request.stat().st_mtime
-            for path in present:
-                if path.stat().st_mtime >= now:  # written by a machine whose clock is ahead
-                    os.utime(path, (now - 1, now - 1))
-        return inputs
+    def _outputs(self, name: str) -> list[Path]:
+        """What a job writes under fixed names. Without a name, it is the gallery's."""
+        if not name:
+            return [layout.GALLERY_RECORD, layout.GALLERY, layout.CHECKS]
+        drawn = self.experiments[name]["figure"]["drawn"]
+        return [layout.record_path(name), *(layout.figure_paths(name) if drawn else ())]
+
+    def _is_current(self, name: str) -> bool:
+        if name:
+            return is_published(name, self.experiments[name]["figure"]["key"])
+        is_there = all(path.exists() for path in self._outputs(name))
+        return is_there and peek(layout.GALLERY_RECORD).get("key") == self.gallery_key
 
     def memory(self, stage: str) -> Callable[..., int]:
         def mem_mb(wildcards: Any, attempt: int) -> int:
@@ -139,57 +177,43 @@ class Run:
         return runtime
 
     def _cost(self, stage: str, wildcards: Any) -> tuple[dict[str, float], int]:
-        planned = self.experiments[wildcards.experiment][stage]
+        planned = self._stages[wildcards.experiment][stage]
         count = planned.get("replicates") or len(layout.block_range(wildcards.block))
         return planned["cost"], count
 
-    def limit_memory(self, machine_mb: float | None) -> None:
-        """Refuse, before anything starts, a job that cannot fit."""
-        limit = self.memory_limit_mb = self.memory_limit_mb or machine_mb
-        for name, planned in self.experiments.items():
-            for stage in self._stages(name):
-                waiting = [
-                    len(layout.block_range(block))
-                    for block in self._blocks[name]
-                    if not Path(self._artifact(name, stage, block)).exists()
-                ]
-                needed = resources.memory_mb(planned[stage]["cost"], max(waiting)) if waiting else 0
-                if limit and needed > limit:
-                    raise ConfigError(
-                        f"{name}: a {stage} job needs about {needed:,} MB of memory, and the limit "
-                        f"is {limit:,.0f} MB: lower its block, problem.n or the dimension, or set "
-                        "max_memory_mb"
-                    )
+    def _refuse_too_large(self, stage: str, wildcards: Any) -> None:
+        """Before anything starts."""
+        needed, limit = resources.memory_mb(*self._cost(stage, wildcards)), self.memory_limit_mb
+        if self._is_writer and limit and needed > limit:
+            leave(
+                f"{wildcards.experiment}: a {stage} job needs about {needed:,} MB of memory, and "
+                f"the limit is {limit:,.0f} MB: lower its block, problem.n or the dimension, or "
+                "set max_memory_mb"
+            )
 
     def caption(self, wildcards: Any) -> str:
         """The figure's text for Snakemake's report, escaped so that it stays text in RST."""
-        text = self.experiments[wildcards.experiment]["figure"]["text"]
-        words = " ".join(f"{text['claim']} ({text['source']}) {text['seen']}".split())
+        figure = self.experiments[wildcards.experiment]["figure"]
+        text, made = figure["text"], departure_text(figure)
+        last = f"Made with {made}." if made else text["seen"]
+        words = " ".join(f"{text['claim']} ({text['source']}) {last}".split())
         return re.sub(r"([^\w ])", r"\\\1", words)
 
-    def _stages(self, experiment: str) -> list[str]:
-        return [stage for stage in layout.STAGES if stage in self.experiments[experiment]]
+    def _keys(self, experiment: str) -> dict[str, str]:
+        """The key of each stage. An experiment that was not chosen is planned when asked for."""
+        if experiment not in self._stages:
+            plan = self._planned(experiments=[experiment])
+            if plan["broken"]:
+                leave(plan["broken"][experiment])
+            self._stages |= plan["experiments"]
+        return {s: one["key"] for s, one in self._stages[experiment].items() if s != "figure"}
 
-    def _artifact(self, experiment: str, stage: str, block: str) -> str:
-        key = self.experiments[experiment][stage]["key"]
-        return str(layout.artifact_path(experiment, stage, key, block))
-
-    def _discard_truncated(self) -> None:
-        for name in self.experiments:
-            if record := peek(layout.record_path(name)):
-                check_format(layout.record_path(name), record.get("fsdlib_format"))
-            for sizes in record.get("artifacts", {}).values():
-                for path, size in ((Path(path), size) for path, size in sizes.items()):
-                    if path.is_file() and path.stat().st_size < size and _is_damaged(path):
-                        print(f"{path} is truncated, and will be made again", file=sys.stderr)
-                        path.unlink()
-
-
-def _is_damaged(path: Path) -> bool:
-    from fsdlib.pipeline.store.artifacts import load_artifact
-
-    try:
-        load_artifact(path)
-    except ArtifactError:
-        return True
-    return False
+    def _stored(self, name: str) -> dict[str, list[str]]:
+        keys = self._keys(name)
+        if name not in self._blocks:
+            figure = self._stages[name]["figure"]
+            self._blocks[name] = layout.blocks(name, keys, figure["replicates"], figure["block"])
+        return {
+            stage: [str(layout.artifact_path(name, stage, key, one)) for one in self._blocks[name]]
+            for stage, key in keys.items()
+        }

@@ -20,6 +20,8 @@ MISSING, PRESENT = "missing@", "has_"
 # The low bits of a status say why a value is missing. Bit i + 2 says that the cell lacks the
 # i-th dimension from the end, and repeats its value along it.
 REASON, LACKS = 3, 4
+# Larger variables are stored in chunks, which netCDF gives checksums.
+SMALL_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,10 @@ def columns_of(dataset: xr.Dataset) -> Columns:
         for name, stored in dataset.data_vars.variables.items()
         if name not in statuses and not is_presence(dataset, str(name))
     }
+
+
+def for_users(dataset: xr.Dataset) -> xr.Dataset:
+    return dataset.drop_vars([name for name in dataset.data_vars if str(name).startswith(MISSING)])
 
 
 def is_presence(dataset: xr.Dataset, name: str) -> bool:
@@ -142,7 +148,7 @@ def as_dataset(columns: Columns, axes: Mapping[str, NDArray]) -> xr.Dataset:
 def _encoded(values: NDArray, meaning: str, column: Column, compress: bool) -> xr.Variable:
     stored = variable(values, meaning, tuple(column.labels))
     # Padding compresses to nothing, while measured numbers do not repay the time.
-    if values.dtype.kind not in "OU" and values.nbytes > 2**16:
+    if values.dtype.kind not in "OU" and values.nbytes > SMALL_BYTES:
         shape = values.shape
         chunks = [1 if np.prod(shape[i + 1 :]) > 2**12 else size for i, size in enumerate(shape)]
         stored.encoding = {"fletcher32": True, "chunksizes": chunks}

@@ -20,6 +20,8 @@ FIGURES = Path("figures")
 EXPERIMENTS = Path("config/experiments")
 # Everything here can be rebuilt from the config and the code.
 SCRATCH = Path(".snakemake/fsdlib")
+# The folder, beside a stage's artifacts, for the work of jobs that have not ended.
+UNFINISHED = "unfinished"
 GALLERY = FIGURES / "index.html"
 CHECKS = FIGURES / "checks.csv"
 # Never written: asking for it reports the experiments that have mistakes.
@@ -36,12 +38,26 @@ def record_path(experiment: str) -> Path:
     return DATA / experiment / "published.json"
 
 
+def unpublished_path(experiment: str) -> Path:
+    """The artifacts of a run that has not reached its figure."""
+    return DATA / experiment / "unpublished.json"
+
+
+def stamp_path(experiment: str) -> Path:
+    """An input of a figure's job, or without a name of the gallery's: its date asks for a rerun."""
+    return SCRATCH / "stamps" / f"{experiment}.txt"
+
+
 def request_path(experiment: str, key: str) -> Path:
     return SCRATCH / "requests" / f"{experiment}-{key}.json"
 
 
+def key_folder(experiment: str, stage: str, key: str) -> Path:
+    return DATA / experiment / stage / key
+
+
 def artifact_path(experiment: str, stage: str, key: str, block: str) -> Path:
-    return DATA / experiment / stage / key / f"{block}.nc"
+    return key_folder(experiment, stage, key) / f"{block}.nc"
 
 
 def block_range(block: str) -> range:
@@ -49,11 +65,21 @@ def block_range(block: str) -> range:
     return range(first, last + 1)
 
 
-def blocks(experiment: str, problem_key: str, replicates: int, size: int) -> list[str]:
-    """Cut the replicates into blocks of at most `size`, reusing those that are already stored."""
-    stored = (DATA / experiment / "problem" / problem_key).glob("[0-9]*-[0-9]*.nc")
-    spans = sorted((block_range(path.stem) for path in stored), key=len)
-    reusable = {span.start: span.stop for span in spans if span.stop <= replicates}
+def blocks(experiment: str, keys: dict[str, str], replicates: int, size: int) -> list[str]:
+    """Cut the replicates into blocks of at most `size`, keeping those that are already stored.
+
+    `keys` are the stages'. A larger block is kept only if it has nothing left to compute.
+    """
+    stored = [
+        {path.stem for path in key_folder(experiment, stage, key).glob("[0-9]*-[0-9]*.nc")}
+        for stage, key in keys.items()
+    ]
+    ranked = sorted(
+        (all(block in some for some in stored), len(span), span.start, span.stop)
+        for block in stored[0]
+        if (span := block_range(block)).stop <= replicates
+    )
+    reusable = {start: stop for done, length, start, stop in ranked if done or length <= size}
     names, start = [], 0
     while start < replicates:
         stop = reusable.get(start, min(start + size, replicates))

@@ -1,23 +1,35 @@
 """One writer at a time in a folder."""
 
-from functools import cache
-
-from filelock import BaseFileLock, FileLock, Timeout
+import errno
+import fcntl
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from fsdlib.core.files import PARTIAL
 from fsdlib.errors import FsdError
 from fsdlib.pipeline.store.layout import DATA, FIGURES, SCRATCH
 
+_LEFTOVER = re.compile(rf"\..+\.(nc|json|png|pdf|csv|html)\.[0-9a-f]{{8}}{re.escape(PARTIAL)}")
 
-@cache
-def claim_folder() -> BaseFileLock:
-    """Hold a lock until this process ends, however it ends, and clear what a crash left."""
-    lock = FileLock(SCRATCH / "run.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise FsdError("another run is working in this folder: wait for it to end") from None
-    for folder in (DATA, FIGURES):
-        for leftover in folder.rglob(f".*{PARTIAL}"):
-            leftover.unlink(missing_ok=True)
-    return lock
+
+@contextmanager
+def claimed_folder() -> Iterator[None]:
+    """Hold a lock that ends with this process, however that ends, and clear what a crash left."""
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    with (SCRATCH / "run.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno == errno.EWOULDBLOCK:
+                raise FsdError(
+                    "another run is working in this folder: wait for it to end"
+                ) from None
+            # Every write is atomic, so two runs can only waste time. But none may tidy up.
+            print("This file system has no locks: start one run at a time here.", file=sys.stderr)
+        else:
+            for path in (path for top in (DATA, FIGURES) for path in top.rglob(f".*{PARTIAL}")):
+                if _LEFTOVER.fullmatch(path.name):
+                    path.unlink(missing_ok=True)
+        yield

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fsdlib.errors import ArtifactError, InputError, choices
+from fsdlib.pipeline.plan.keys import file_digest
 from fsdlib.pipeline.store.layout import DATA, FORMAT, record_path
 
 Record = dict[str, Any]
@@ -32,6 +33,33 @@ def read_record(experiment: str, folder: Path = Path()) -> Record:
     record = peek(path)
     check_format(path, record.get("fsdlib_format"))
     return record
+
+
+def is_published(experiment: str, key: str) -> bool:
+    """Whether the record has this key, and the figure's files are those that it was made with."""
+    if record := peek(record_path(experiment)):
+        check_format(record_path(experiment), record.get("fsdlib_format"))
+    files = record.get("figures", {})
+    return record.get("key") == key and all(file_digest(path) == files[path] for path in files)
+
+
+def discard_truncated(experiment: str) -> list[Path]:
+    stages = peek(record_path(experiment)).get("artifacts", {}).values()
+    sizes = {Path(path): size for stage in stages for path, size in stage.items()}
+    short = [path for path in sizes if path.is_file() and path.stat().st_size < sizes[path]]
+    for path in (truncated := list(filter(_is_damaged, short))):
+        path.unlink()
+    return truncated
+
+
+def _is_damaged(path: Path) -> bool:
+    from fsdlib.pipeline.store.artifacts import load_artifact
+
+    try:
+        load_artifact(path)
+    except ArtifactError:
+        return True
+    return False
 
 
 def peek(path: Path) -> Record:

@@ -1,0 +1,1 @@
+"""Running an experiment in the caller's own process, as from a notebook."""

@@ -1,0 +1,103 @@
+"""What `run_experiment` gives."""
+
+import base64
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from fsdlib.errors import InputError, choices
+from fsdlib.figures.gallery import result_html
+from fsdlib.figures.page import SCREEN_DPI, Page, Sheet
+from fsdlib.pipeline.config.mistakes import in_file
+from fsdlib.pipeline.config.validation import checked
+from fsdlib.pipeline.execute.publish import draw, results_from, run_checks, stored_stage
+from fsdlib.pipeline.live.functions import Functions
+from fsdlib.pipeline.store.columns import for_users
+from fsdlib.pipeline.store.layout import Request
+from fsdlib.results.quantities import Quantity
+from fsdlib.results.wording import (
+    CHECK_COLUMNS,
+    band_text,
+    check_rows,
+    departure_text,
+    measured_text,
+)
+
+
+class UnknownStage(InputError, KeyError):
+    __str__ = InputError.__str__  # a KeyError would put the message in quotes
+
+
+class ExperimentResult(Mapping[str, xr.Dataset]):
+    """An experiment's stages by name, each as `open_results` would give it."""
+
+    def __init__(
+        self, request: Request, stages: dict[str, xr.Dataset], functions: Functions
+    ) -> None:
+        self._request, self._stages, self._functions = request, stages, functions
+        self._results = results_from(
+            request,
+            {
+                name: stored_stage([table], lambda _, names, table=table: table[names])  # type: ignore[misc]
+                for name, table in stages.items()
+            },
+        )
+        with in_file(request["experiment"]):
+            self._checks = run_checks(request, self._results)
+
+    def __getitem__(self, stage: str) -> xr.Dataset:
+        if stage not in self._stages:
+            raise UnknownStage(f"there is no stage '{stage}': {choices(stage, self._stages)}")
+        return for_users(self._stages[stage])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stages)
+
+    def __len__(self) -> int:
+        return len(self._stages)
+
+    @property
+    def checks(self) -> pd.DataFrame:
+        """One row for each check, with the columns of `figures/checks.csv`."""
+        rows = check_rows(self._request["experiment"], self._checks)
+        return pd.DataFrame(rows, columns=CHECK_COLUMNS).astype({"passed": bool})
+
+    def quantity(self, quantity: Quantity) -> xr.DataArray:
+        """A quantity as a check or a layer would write it, such as `"risk / rate ** 2"`."""
+        return self._results.value(checked(Quantity, quantity))
+
+    def plot(self) -> Sheet:
+        """The experiment's figure, drawn anew as a matplotlib figure."""
+        return self._page().figure
+
+    def _page(self) -> Page:
+        if not self._request["figure"]:
+            raise InputError("this experiment has no figure: give it one under the key 'figure'")
+        with self._functions.findable(), in_file(self._request["experiment"]):
+            return draw(self._request, self._results)
+
+    def _sizes(self) -> dict[str, str]:
+        return {
+            stage: ", ".join(f"{dim}: {size}" for dim, size in table.sizes.items())
+            for stage, table in self._stages.items()
+        }
+
+    def __repr__(self) -> str:
+        request, made = self._request, departure_text(self._request)
+        lines = [f"<ExperimentResult {request['experiment']}, seed {request['seed']}>"]
+        lines += [f"Made with {made}"] * bool(made)
+        lines += [f"  {stage:<14} {sizes}" for stage, sizes in self._sizes().items()]
+        for one in self._checks:
+            numbers = f"{measured_text(one)} (band: {band_text(one)})"
+            lines.append(f"  {'ok' if one['passed'] else 'FAILED':<14} {one['name']}: {numbers}")
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        picture: dict[str, Any] = {}
+        if self._request["figure"]:
+            page = self._page()
+            picture["png"] = base64.b64encode(page.picture("png")).decode()
+            picture["width"] = round(SCREEN_DPI * page.figure.get_figwidth())
+        return result_html(self._request | {"checks": self._checks}, self._sizes(), picture)

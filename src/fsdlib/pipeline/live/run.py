@@ -1,0 +1,131 @@
+"""Running one experiment in this process, through the code of the workflow's jobs."""
+
+import json
+from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before its threads can be limited)
+import xarray as xr
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from fsdlib.errors import InputError, choices
+from fsdlib.pipeline.config.loading import read_settings, read_yaml, retyped
+from fsdlib.pipeline.config.mistakes import in_file
+from fsdlib.pipeline.config.models import Settings
+from fsdlib.pipeline.config.validation import validated
+from fsdlib.pipeline.execute.stage import compute_stage, config_of
+from fsdlib.pipeline.live.functions import Functions
+from fsdlib.pipeline.live.result import ExperimentResult
+from fsdlib.pipeline.plan import resources
+from fsdlib.pipeline.plan.build import experiment_requests
+from fsdlib.pipeline.plan.cache import experiment_paths
+from fsdlib.pipeline.store.artifacts import provenance
+from fsdlib.pipeline.store.columns import Columns
+from fsdlib.pipeline.store.layout import Request
+
+QUIET_SECONDS = 2
+
+
+def run_experiment(
+    experiment: str | PathLike[str] | Mapping[str, Any],
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    size: Literal["quick", "default", "full"] | None = None,
+    replicates: int | None = None,
+    progress: bool = True,
+) -> ExperimentResult:
+    """Run an experiment here and now, with the workflow's numbers. Nothing is written.
+
+    Parameters
+    ----------
+    experiment
+        The name of one of this folder's experiments or of a built-in one, the path of a YAML file,
+        or a dict with the same keys. In a dict, a function may stand wherever `module:function`
+        may, and an array wherever a list may.
+    overrides
+        New values by dotted path, as in `{"problem.n": 50}`.
+    seed, size, replicates
+        As in `config/config.yaml`, which gives those that are left out if this folder has one.
+    progress
+        Whether to show a bar once a stage has taken two seconds.
+
+    Returns
+    -------
+    ExperimentResult
+        `result["decomposition"]` is a stage's dataset, `result.checks` a table, and
+        `result.plot()` the figure.
+
+    Examples
+    --------
+    >>> result = run_experiment("error_split", size="quick", overrides={"replicates": 3})
+    >>> result["decomposition"].risk.sizes["replicate"]
+    3
+    """
+    functions = Functions()
+    name, origin, written = _read(experiment)
+    with in_file("run_experiment"):
+        given = {"seed": seed, "size": size, "replicates": replicates, "overrides": overrides}
+        saved = {} if isinstance(experiment, Mapping) else read_settings().get("overrides") or {}
+        given = functions.plain({key: one for key, one in given.items() if one is not None})
+        if not isinstance(changes := given.pop("overrides", {}), dict):
+            raise InputError("overrides must be a dict, as in {'problem.n': 50}")
+        shared = {key: one for key, one in read_settings().items() if key in Settings.model_fields}
+        given["overrides"] = {name: saved.get(name, {}) | changes}
+        settings = validated(Settings, retyped(shared | given))
+    with functions.findable(), threadpool_limits(1):
+        with in_file(origin):
+            planned = experiment_requests(name, functions.plain(written), settings)
+        requests = json.loads(json.dumps(planned))  # as a job would read them
+        figure = requests.pop("figure")
+        _refuse_too_large(requests, figure["replicates"], settings)
+        stages = _computed(requests, range(figure["replicates"]), progress)
+        return ExperimentResult(figure, stages, functions)
+
+
+def _read(experiment: Any) -> tuple[str, str, Mapping[str, Any]]:
+    """Its name, what a message calls it, and its content."""
+    if isinstance(experiment, Mapping):
+        return "experiment", "experiment", {"claim": ""} | dict(experiment)
+    if not isinstance(experiment, str | PathLike):
+        kind = type(experiment).__name__
+        raise InputError(f"experiment must be a name, a path or a dict, not a {kind}")
+    own, built_in = experiment_paths()
+    known, path = built_in | own, Path(experiment).expanduser()
+    if experiment not in known and not (path.suffix or path.is_file() or len(path.parts) > 1):
+        raise InputError(f"there is no experiment '{experiment}': {choices(experiment, known)}")
+    path = known.get(experiment, path)  # type: ignore[arg-type]
+    with in_file(path):
+        return path.stem if path.stem in known else "experiment", str(path), read_yaml(path)
+
+
+def _refuse_too_large(requests: Mapping[str, Request], count: int, settings: Settings) -> None:
+    needed = max(resources.memory_mb(one["cost"], count) for one in requests.values())
+    if needed > (limit := settings.max_memory_mb or resources.machine_mb()):
+        raise InputError(
+            f"this needs about {needed:,} MB of memory, and the limit is {limit:,.0f} MB: lower "
+            "replicates, problem.n or the dimension, or run it in blocks with `fsd run`"
+        )
+
+
+def _computed(
+    requests: Mapping[str, Request], replicates: range, progress: bool
+) -> dict[str, xr.Dataset]:
+    stages: dict[str, xr.Dataset] = {}
+
+    def obtain(piece: tuple[int, int | None], compute: Callable[[], Columns]) -> Columns:
+        columns = compute()
+        bar.update(piece[1] is not None)
+        return columns
+
+    for stage, request in requests.items():
+        total = len(request["cells"]) * len(replicates)
+        options = {"unit": " draws", "delay": QUIET_SECONDS, "leave": False}
+        with tqdm(desc=stage, total=total, disable=not progress, **options) as bar:
+            table = compute_stage(requests, stage, replicates, stages.__getitem__, obtain)
+        so_far = {one: requests[one] for one in (*stages, stage)}
+        stages[stage] = table.assign_attrs(provenance(config_of(so_far)))
+    return stages
