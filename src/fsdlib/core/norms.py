@@ -35,8 +35,9 @@ def conjugate(q: float) -> float:
 
 
 def power(sizes: Array, exponent: float) -> Array:
-    """sizes ** exponent for sizes up to 1, kept above 1e-100 because underflow is slow."""
-    return (sizes if exponent <= 2 else np.maximum(sizes, 1e-100 ** (1 / exponent))) ** exponent
+    """sizes ** exponent for sizes up to 1, kept far above underflow because that is slow."""
+    least = 1e-15 if sizes.dtype == np.float32 else 1e-100
+    return (sizes if exponent <= 2 else np.maximum(sizes, least ** (1 / exponent))) ** exponent
 
 
 def lq_norm(values: Array, q: float = 2, counts: NDArray | None = None) -> Any:

@@ -22,6 +22,8 @@ from fsdlib.errors import InputError
 MAX_HULL_ROWS = 4
 # The search for the least l_inf norm goes through these smooth norms.
 SMOOTH_ORDERS = (8.0, 32.0, 128.0, 512.0)
+# Up to this condition number the search runs in single precision, at twice the speed.
+SINGLE_CONDITION_LIMIT = 100.0
 BATCH_ENTRIES = 4_000_000
 
 
@@ -126,6 +128,9 @@ class _Embedding:
         self.rng = np.random.default_rng(seed)
         self.lengths = np.sqrt(np.einsum("ij,ij->j", self.X, self.X))
         self.singular, self.directions = _left_singular(self.X)
+        # The search only proposes vectors. What they attain is measured on X itself.
+        is_round = self.singular[-1] < SINGLE_CONDITION_LIMIT * self.singular[0]
+        self.rough = self.X.astype(np.float32) if is_round else self.X
 
     def largest(self, r: float) -> Extreme:
         top, column = self.singular[-1], self.lengths.max()
@@ -170,7 +175,7 @@ class _Embedding:
         Extremes of a design that is not Gaussian sit near a row or a long column. `end` is 0 for
         the least norm and -1 for the largest.
         """
-        row = np.eye(1, self.n, np.argsort(lq_norm(self.X, r))[end])
+        row = np.eye(1, self.n, np.argsort(lq_norm(self.rough, r))[end])
         longest = np.argsort(-self.lengths)[: max(self.starts - 2, 1)]
         random = self.rng.standard_normal((self.starts, self.n))
         columns = self.X.T[longest[self.lengths[longest] > 0]]
@@ -187,8 +192,8 @@ class _Embedding:
         moves, steps = np.zeros_like(points), np.full(len(points), 0.5 if sign > 0 else 0.5 / r)
         for _ in range(self.steps):
             here = points[live]
-            norms, gradient = norm_and_gradient(here @ self.X, r)
-            slope = sign * (gradient @ self.X.T / norms[:, None] - here)
+            norms, gradient = norm_and_gradient(here.astype(self.rough.dtype) @ self.rough, r)
+            slope = sign * (gradient @ self.rough.T / norms[:, None] - here)
             better = sign * norms > scores[live]
             best[live[better]], scores[live[better]] = here[better], sign * norms[better]
             bent, steepness = slopes[live] - slope, np.sqrt(np.vecdot(slope, slope))

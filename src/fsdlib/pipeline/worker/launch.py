@@ -11,6 +11,8 @@ from fsdlib.pipeline.worker import client
 
 # A socket's path may have 108 bytes.
 LONGEST_FOLDER = 80
+# Left to itself, glibc gives each large temporary array back to the system, and faults it in again.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 class Worker:
@@ -32,7 +34,10 @@ class Worker:
             command = [sys.executable, "-PS", client.__file__, "--serve", str(listener.fileno())]
             # Its standard input closes when this process ends, however that ends.
             self._server = subprocess.Popen(
-                command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]
+                command,
+                env=KEEP_MEMORY | dict(os.environ),
+                stdin=subprocess.PIPE,
+                pass_fds=[listener.fileno()],
             )
         os.environ[client.WORKER] = str(address)
 
