@@ -8,6 +8,7 @@ dependencies:
   - cvxpy >=1.9
   - jinja2 >=3.1
   - lazy-loader >=0.4
+  - markupsafe >=2.1
   - matplotlib-base >=3.9
   - netcdf4 >=1.7
   - numpy >=2.0
@@ -23,6 +24,7 @@ dependencies:
   - threadpoolctl >=3.5
   - tqdm >=4.66
   - typer >=0.17.5
+  - typing_extensions >=4.12
   - xarray >=2025.10
   - pip
   - pip:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ from fsdlib.pipeline.store.records import read_record
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+RUN = (sys.executable, "-P", "-m", "fsdlib.cli", "run")
 
 SMALL = yaml.safe_load("""
 claim: A small experiment
@@ -49,6 +51,14 @@ problem: {use: linear, n: 10, spectrum: {use: isotropic, p: 5}, signal: zero}
 bounds: {use: spectral_rate, filter: ridge, t: [1, 2]}
 figure: {panels: [{layers: [{use: line, x: t, y: d_eff}]}]}
 """)
+
+
+def wait_for(process, folder, pattern):
+    deadline = time.monotonic() + 600
+    while not any(folder.glob(pattern)):
+        assert process.poll() is None, process.stdout.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
 
 
 class Study:
@@ -78,6 +88,9 @@ class Study:
     def write(self, name, text):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text)
+        # Python trusts bytecode whose source has the same size and the same second.
+        for compiled in (self.folder / name).parent.glob(f"__pycache__/{Path(name).stem}.*"):
+            compiled.unlink()
 
     def edit(self, name, old, new):
         text = (self.folder / name).read_text()
@@ -108,6 +121,16 @@ class Study:
 
     def contents(self):
         return {name: path.read_bytes() for name, path in self.files().items()}
+
+    def values(self, name, experiment="e", stage="bounds"):
+        return fsd.open_results(experiment, stage, folder=self.folder)[name].values
+
+    def calls(self):
+        """The lines that components have added to calls.txt since this was last asked."""
+        path = self.folder / "calls.txt"
+        lines = path.read_text().splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return lines
 
     def remade(self, *arguments):
         """Run, and name what was written, as in "small/fit", "small/figure" and "gallery"."""

@@ -1,19 +1,21 @@
 """Kills, damaged files, full disks and rival runs lose nothing and are never read as data."""
 
 import contextlib
+import errno
+import fcntl
 import os
 import resource
 import signal
-import sys
-import time
 
+import psutil
 import pytest
-from studies import BRIEF, SMALL, Study
+from studies import BRIEF, RUN, SMALL, Study, wait_for
 
 import fsdlib as fsd
 from fsdlib.errors import ArtifactError
+from fsdlib.pipeline.plan.resources import machine_mb
+from fsdlib.pipeline.store.locking import claimed_folder
 
-RUN = (sys.executable, "-P", "-m", "fsdlib.cli", "run", "--cores", "2")
 WAITS = """
 import pathlib, time
 
@@ -23,6 +25,14 @@ def waits(X):
         time.sleep(0.02)
     return {"total": X.sum()}
 """
+OWN_HOOK = """
+onstart:
+    open("hooked", "w").close()
+
+rule study:
+    default_target: True
+    input: rules.all.input
+"""
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +40,6 @@ def finished(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("finished"), small=SMALL)
     study.run()
     return study
-
-
-def wait_for(process, folder, pattern):
-    deadline = time.monotonic() + 600
-    while not any(folder.glob(pattern)):
-        assert process.poll() is None, process.stdout.read()
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
 
 
 def test_a_run_killed_at_any_moment_finishes_with_the_same_bytes(finished, tmp_path):
@@ -49,7 +51,7 @@ def test_a_run_killed_at_any_moment_finishes_with_the_same_bytes(finished, tmp_p
         "logs/small/bounds-*",
         "figures/*small.png*",
     ):
-        process = study.start(*RUN, start_new_session=True)
+        process = study.start(*RUN, "--cores", "2", start_new_session=True)
         wait_for(process, study.folder, moment)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -92,10 +94,12 @@ def test_a_write_that_fails_is_named_and_damages_nothing(finished, tmp_path):
 def test_a_second_run_is_refused_and_so_is_an_edit_in_mid_run(tmp_path):
     study = Study(tmp_path, brief=BRIEF | {"decomposition": "mine:waits"})
     study.write("mine.py", WAITS)
-    first = study.start(*RUN)
+    study.write("Snakefile", "import fsdlib\ninclude: fsdlib.SNAKEFILE\n" + OWN_HOOK)
+    first = study.start(*RUN, "--cores", "2")
     try:
         wait_for(first, study.folder, "started")
-        for command in (("run", "--cores", "1"), ("prune", "--yes")):
+        assert (study.folder / "hooked").exists()
+        for command in (("run",), ("run", "--delete-all-output"), ("prune", "--yes")):
             assert "another run is working in this folder" in study.fsd(*command, fails=True)
         study.edit("mine.py", "X.sum()", "2 * X.sum()")
     finally:
@@ -114,3 +118,79 @@ def test_a_job_that_cannot_fit_in_memory_is_refused_before_any_starts(tmp_path):
     assert "huge: a problem job needs about" in output
     assert "the limit is 2,000 MB" in output
     assert study.files() == {}
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+@pytest.mark.parametrize("way", ["ctrl-c", "kill snakemake alone"])
+def test_no_process_outlives_the_run(tmp_path, cores, way):
+    config = BRIEF | {"decomposition": "mine:waits", "replicates": 3, "block": 1}
+    study = Study(tmp_path, brief=config)
+    study.write("mine.py", WAITS)
+    run = study.start(*RUN, "--cores", str(cores), start_new_session=True)
+    try:
+        wait_for(run, study.folder, "started")
+        family = psutil.Process(run.pid).children(recursive=True)
+        assert len(family) >= 3  # the server, a job and its client
+        if way == "ctrl-c":
+            os.killpg(run.pid, signal.SIGINT)
+        else:
+            run.kill()
+        output = run.communicate(timeout=120)[0]  # it ends once nothing holds the pipe
+        psutil.wait_procs(family, timeout=5)
+        assert all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in family)
+    finally:
+        study.write("go", "")
+    assert run.returncode != 0
+    assert "Traceback" not in output
+    study.run()
+
+
+def test_a_job_that_the_system_kills_says_so(tmp_path):
+    study = Study(tmp_path, brief=BRIEF | {"decomposition": "mine:dies"})
+    study.write(
+        "mine.py", "import os\ndef dies(X):\n    os.kill(os.getpid(), 9)\n    return {'a': 1}"
+    )
+    assert "ended by SIGKILL" in study.run(fails=True)
+
+
+def test_looking_changes_nothing(finished, tmp_path):
+    study = finished.copy(tmp_path / "copy")
+    os.truncate(next(study.folder.glob("data/small/fit/*/*.nc")), 3000)
+    study.write("data/raw/.download.partial", "mine")
+    study.write("data/small/.0-1.nc.0123abcd.partial", "a running job's")
+    before = study.contents()
+    study.fsd("prune", "--dry-run")
+    study.run("--dry-run")
+    assert study.contents() == before
+    study.run()
+    assert study.contents() == finished.contents() | {"data/raw/.download.partial": b"mine"}
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_without_locks_a_run_goes_ahead_and_tidies_nothing(lab, monkeypatch, capsys, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    lab.write("data/e/.0-1.nc.0123abcd.partial", "another run's")
+    for _ in range(2):
+        with claimed_folder():
+            assert len(lab.files()) == 1
+    assert "has no locks" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "limit"),
+    [
+        ("0::/", "memory.max"),
+        ("0::/slurm/job_7/step", "slurm/job_7/memory.max"),
+        ("5:memory:/docker/abc", "memory/memory.limit_in_bytes"),
+    ],
+)
+def test_a_containers_limit_is_the_machines_memory(tmp_path, line, limit):
+    root = Study(tmp_path)
+    root.write("proc/self/cgroup", line + "\n")
+    root.write(f"sys/fs/cgroup/{limit}", "max\n")
+    assert machine_mb(tmp_path) == psutil.virtual_memory().total // 10**6
+    root.write(f"sys/fs/cgroup/{limit}", "123000000\n")
+    assert machine_mb(tmp_path) == 123

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from studies import BRIEF, ROOT, Study
+from studies import BRIEF, ROOT, SMALL, Study
 
 pytestmark = pytest.mark.install
 
@@ -62,3 +62,41 @@ def test_from_a_git_url(repository, tmp_path):
     study.call("snakemake", "--cores", "8")
     assert (study.folder / "figures/example.png").read_bytes().startswith(b"\x89PNG")
     study.call("fsd", "check")
+
+
+def test_at_the_lowest_versions_that_it_declares(repository, tmp_path):
+    home = tmp_path / "lowest"
+    subprocess.run([sys.executable, "-m", "venv", home], check=True)
+    subprocess.run([home / "bin/pip", "install", "--quiet", "uv"], check=True)
+    lowest = ["pip", "install", "--quiet", "--resolution=lowest-direct", f"--python={home}"]
+    # The project's own requirements are direct only where its file is read.
+    subprocess.run(
+        [home / "bin/uv", *lowest, "-r", "pyproject.toml", "."], cwd=repository, check=True
+    )
+    study = Study(tmp_path / "study")
+    study.env = os.environ | {"PATH": f"{home / 'bin'}{os.pathsep}{os.defpath}", "PYTHONPATH": ""}
+    assert study.call("snakemake", "--version").strip() == "9.13.5"
+    study.call("fsd", "run", "--cores", "2", "--configfile", "config/quick.yaml")
+    study.call("fsd", "init", ".")
+    assert len(study.call("fsd", "run").splitlines()) < 10
+    study.call("fsd", "check", "example")
+    script = "import fsdlib; assert fsdlib.run_experiment('example').checks.passed.all()"
+    study.call("python", "-c", script)
+
+    before = study.contents()["figures/example.png"]
+    study.write("mine.py", "def layer(canvas):\n    1 / 0")
+    broken = "overrides={example: {figure.panels.0.layers.0: {use: 'mine:layer'}}}"
+    assert len(study.call("fsd", "run", "--config", broken, fails=True).splitlines()) < 10
+    assert study.contents()["figures/example.png"] == before
+
+
+def test_jobs_in_a_conda_environment(tmp_path):
+    conda = tmp_path / "conda"
+    create = ["micromamba", "create", "--yes", "--quiet", "--channel=conda-forge"]
+    subprocess.run([*create, f"--prefix={conda}", "conda"], check=True)
+    study = Study(tmp_path / "study", e=SMALL | {"bounds": [SMALL["bounds"], "mine:where"]})
+    study.write("mine.py", "import sys\ndef where(n):\n    return {'home': sys.prefix}")
+    study.env["PATH"] += f"{os.pathsep}{conda / 'bin'}"
+    study.run("--sdm", "conda", "--config", "experiments=e,real_data", "size=quick")
+    assert all(".snakemake/conda" in home for home in study.values("home"))
+    assert (study.folder / "figures/real_data.png").read_bytes().startswith(b"\x89PNG")

@@ -1,4 +1,4 @@
-# What a job needs, for `--software-deployment-method conda` in a checkout.
+# What a job needs, for `--software-deployment-method conda`. It runs the fsdlib that planned it.
 channels:
   - conda-forge
   - nodefaults
@@ -8,12 +8,19 @@ dependencies:
   - cvxpy >=1.9
   - jinja2 >=3.1
   - lazy-loader >=0.4
+  - markupsafe >=2.1
   - matplotlib-base >=3.9
   - netcdf4 >=1.7
   - numpy >=2.0
+  - openpyxl >=3.1
   - pandas >=2.2
+  - psutil >=5.9
+  - pydantic >=2.9
   - pyyaml >=6.0
   - scikit-learn >=1.6
   - scipy >=1.14
   - simpleeval >=1.0
+  - threadpoolctl >=3.5
+  - tqdm >=4.66
+  - typing_extensions >=4.12
   - xarray >=2025.10

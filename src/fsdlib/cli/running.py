@@ -1,5 +1,6 @@
 """Running the workflow in any folder."""
 
+import json
 import re
 import sys
 from contextlib import chdir
@@ -10,7 +11,7 @@ from snakemake import cli
 
 from fsdlib.errors import InputError, choices
 from fsdlib.pipeline.plan.cache import experiment_paths
-from fsdlib.pipeline.store.layout import BUNDLED, PROFILES, SNAKEFILE, record_path
+from fsdlib.pipeline.store.layout import BUNDLED, PROFILES, SNAKEFILE, figure_paths, record_path
 
 
 def run_snakemake(arguments: list[str]) -> None:
@@ -25,17 +26,28 @@ def run_snakemake(arguments: list[str]) -> None:
     ours = [f"--snakefile={snakefile}"] * (not given.snakefile)
     if not (given.cores or given.jobs or given.profile or given.executor):
         ours.append("--cores=all")
-    meant = {word: _target(word, folder, snakefile) for word in given.targets}
+    with chdir(folder):
+        own_files, built_in = experiment_paths()
+    known = built_in | own_files
+    meant = {word: _target(word, known, snakefile) for word in given.targets}
     # Our profiles and config files can be named in a folder that has no copy of them.
     profiles = [given.profile] if isinstance(given.profile, str) else given.profile or []
     meant |= _found(profiles, folder / "profiles", PROFILES, BUNDLED)
     meant |= _found(list(map(str, given.configfile or [])), folder, BUNDLED)
-    words = [
-        p
-        for word in arguments
-        for p in word.split("=", word.startswith(("--profile=", "--configfile")))
-    ]
-    sys.argv = ["snakemake", *ours, *(meant.get(word, word) for word in words)]
+    words = [meant.get(word, word) for word in arguments]
+    for index, (option, _, value) in enumerate(word.partition("=") for word in arguments):
+        if option in ("--profile", "--configfile", "--configfiles") and value:
+            words[index] = f"{option}={meant[value]}"
+    # If only some experiments' files are asked for, only those are planned, built-in ones too.
+    owners = {
+        str(path): name for name in known for path in (record_path(name), *figure_paths(name))
+    }
+    names = [owners.get(meant[word]) for word in given.targets]
+    settings = given.config or []
+    if names and all(names) and not any(one.startswith("experiments=") for one in settings):
+        at = words.index("--") if "--" in words else len(words)
+        words[at:at] = ["--config", *settings, f"experiments={json.dumps(names)}"]
+    sys.argv = ["snakemake", *ours, *words]
     cli.main(sys.argv[1:])
 
 
@@ -46,11 +58,9 @@ def _found(names: list[str], *places: Path) -> dict[str, str]:
     }
 
 
-def _target(word: str, folder: Path, snakefile: Path) -> str:
+def _target(word: str, known: dict[str, Path], snakefile: Path) -> str:
     """An experiment, by its name or by its file, stands for what it publishes."""
-    with chdir(folder):
-        own, built_in = experiment_paths()
-    known, name = own | built_in, Path(word).stem if Path(word) in own.values() else word
+    name = Path(word).stem if Path(word) in known.values() else word
     rules = snakefile.read_bytes() if snakefile.is_file() else b""
     if word in ("all", "gallery") or f"rule {word}:".encode() in rules:
         return word

@@ -172,10 +172,13 @@ def _refuse_twins(path: Path) -> None:
 def _plan_one(
     name: str, path: Path, settings: Any, sources: Sources, digests: dict[str, Any]
 ) -> Plan:
+    from threadpoolctl import threadpool_limits
+
     from fsdlib.pipeline.plan.build import plan_experiment
     from fsdlib.pipeline.plan.identity import Identity
 
-    requests = plan_experiment(name, path, settings, identity := Identity(sources))
+    with threadpool_limits(1):  # on a busy machine, threads make small matrices far slower
+        requests = plan_experiment(name, path, settings, identity := Identity(sources))
     for request in requests.values():
         write_text(request_path(name, request["key"]), json.dumps(request))
     return {

@@ -1,6 +1,7 @@
 """A calm terminal: progress, each error once, and the verdict. Snakemake's log file has it all."""
 
 import logging
+import shutil
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -91,7 +92,8 @@ class Display(logging.Handler):
             from tqdm import tqdm
 
             shape = "{bar:24} {n}/{total} jobs, {elapsed}  {desc}"
-            self._bar = self._bar or tqdm(total=total, bar_format=shape, dynamic_ncols=True)
+            width, height = shutil.get_terminal_size()
+            self._bar = self._bar or tqdm(total=total, bar_format=shape, ncols=width, nrows=height)
             self._bar.n, self._bar.total = done or self._bar.n, total
             self._bar.set_description_str(", ".join(map(str.strip, self._running.values())))
         elif done and total >= 20 and 10 * done // total > 10 * (done - 1) // total:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,11 @@ from fsdlib.errors import FsdError
 from fsdlib.pipeline.config.loading import parse_yaml
 from fsdlib.pipeline.config.mistakes import in_file
 from fsdlib.pipeline.job import AFRESH
-from fsdlib.pipeline.plan.cache import experiment_paths, load_plan
+from fsdlib.pipeline.plan.cache import load_plan
 from fsdlib.pipeline.plan.resources import machine_mb
 from fsdlib.pipeline.snakemake.display import Display, closing_lines
 from fsdlib.pipeline.snakemake.run import Flag, Run, leave
-from fsdlib.pipeline.store.layout import SETTINGS_FILE, STAGES, figure_paths, record_path
+from fsdlib.pipeline.store.layout import SETTINGS_FILE, STAGES
 from fsdlib.pipeline.store.locking import claimed_folder
 from fsdlib.pipeline.worker import client
 from fsdlib.pipeline.worker.launch import Worker
@@ -49,7 +50,6 @@ def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
     if workflow.is_main_process and psutil.disk_usage(".").free < LEAST_FREE_BYTES:
         leave("no space is left on this disk: free some, then run again")
     worker, settings = Worker(is_wanted=workflow.is_main_process and not in_conda), dict(config)
-    settings |= _named_by_targets(workflow)
     origins = [str(path) for path in workflow.configfiles]
     origins += ["--config"] if workflow.config_settings.config else []
 
@@ -60,36 +60,18 @@ def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
             return load_plan(settings | changes, origin, snakefile, before_planning=worker.start)
 
     with _one_message():
-        run = Run(plan, ancient, _forced(workflow), workflow.is_main_process)
+        run = Run(plan, ancient, workflow.is_main_process)
     if workflow.is_main_process:
         _surround(workflow, run, worker)
     return run
 
 
-def _named_by_targets(workflow: Any) -> dict[str, list[str]]:
-    """If only some experiments' files are asked for, those are the experiments to plan."""
-    if not (chosen := workflow.dag_settings):
-        return {}
-    known = [name for some in experiment_paths() for name in some]
-    owners = {path: name for name in known for path in (record_path(name), *figure_paths(name))}
-    names = [owners.get(Path(target)) for target in chosen.targets]
-    if chosen.target_jobs:
-        names = [job.wildcards_dict.get("experiment") for job in chosen.target_jobs]
-    return {"experiments": sorted(set(names))} if names and {*names} <= {*known} else {}  # type: ignore[arg-type]
-
-
-def _forced(workflow: Any) -> list[str]:
+def _forced(chosen: Any) -> list[str]:
     """The first stage that is forced to run again, and all that follow it."""
-    order, chosen = [*STAGES, "figure", "gallery"], workflow.dag_settings
-    if not (chosen and workflow.is_main_process):
-        return []
     named = {*chosen.forcerun, *(chosen.targets if chosen.forcetargets else ())}
     words = {part for name in named for part in Path(name).parts}
-    first = min(
-        (i for i, stage in enumerate(order) if chosen.forceall or stage in words), default=None
-    )
-    os.environ[AFRESH] = " ".join(forced := [] if first is None else order[first:])
-    return forced
+    order = [*STAGES, "figure", "gallery"]
+    return list(dropwhile(lambda stage: not chosen.forceall and stage not in words, order))
 
 
 def _surround(workflow: Any, run: Run, worker: Worker) -> None:
@@ -97,7 +79,8 @@ def _surround(workflow: Any, run: Run, worker: Worker) -> None:
     execute, delete_output = workflow.execute, workflow.delete_output
 
     def executing(executor_plugin: Any, *arguments: Any, **options: Any) -> Any:
-        kind = executor_plugin.common_settings
+        kind, run.forced = executor_plugin.common_settings, _forced(workflow.dag_settings)
+        os.environ[AFRESH] = " ".join(run.forced)
         with _one_message(), ExitStack() as until_done:
             until_done.callback(worker.stop)
             if run.broken and not run.experiments:

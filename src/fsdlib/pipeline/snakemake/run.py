@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -31,11 +31,10 @@ class Run:
     makes Snakemake ignore their dates. No other job's may: Snakemake would skip it.
     """
 
-    def __init__(
-        self, planned: Callable[..., Plan], ancient: Flag, forced: Collection[str], is_main: bool
-    ) -> None:
+    def __init__(self, planned: Callable[..., Plan], ancient: Flag, is_main: bool) -> None:
         plan = planned()
-        self._planned, self._ancient, self._forced = planned, ancient, forced
+        self._planned, self._ancient = planned, ancient
+        self.forced: list[str] = []
         self.experiments: dict[str, Any] = plan["experiments"]
         self.broken: dict[str, str] = plan["broken"]
         self.mistakes = str(layout.MISTAKES)
@@ -126,7 +125,7 @@ class Run:
                 leave(f"{wildcards.key} is not the current key of {name}'s {stage}")
             paths = [str(layout.artifact_path(name, s, key, block)) for s, key in keys.items()]
             *earlier, own = paths[: list(keys).index(stage) + 1]
-            if Path(own).exists() and stage not in self._forced:
+            if Path(own).exists() and stage not in self.forced:
                 return list(map(self._ancient, earlier))
             self._refuse_too_large(stage, wildcards)
             return earlier
@@ -147,7 +146,7 @@ class Run:
 
     def _publishing(self, rule: str, name: str, inputs: list[str]) -> list[str]:
         inputs = [*inputs, str(layout.stamp_path(name))]
-        is_current = self._current[name] and rule not in self._forced
+        is_current = self._current[name] and rule not in self.forced
         return list(map(self._ancient, inputs)) if is_current else inputs
 
     def _outputs(self, name: str) -> list[Path]:

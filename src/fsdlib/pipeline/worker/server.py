@@ -24,7 +24,18 @@ from fsdlib.pipeline.plan.keys import file_digest
 from fsdlib.pipeline.worker import client
 
 # Once a job has loaded a part of these, later jobs find it loaded. They start no threads.
-LIBRARIES = ("cvxpy", "fsdlib", "jinja2", "matplotlib", "numpy", "scipy", "sklearn", "xarray")
+LIBRARIES = [
+    "cvxpy",
+    "fontTools",
+    "fsdlib",
+    "jinja2",
+    "matplotlib",
+    "numpy",
+    "pandas",
+    "scipy",
+    "sklearn",
+    "xarray",
+]
 LONGEST_MESSAGE = 2**20
 
 
