@@ -1,81 +1,108 @@
-"""The workflow and its commands, on 2 cores."""
+"""The workflow, beside release 0.1.0 on that release's 29 experiments."""
 
 import contextlib
+import io
+import os
 import shutil
+import subprocess
+import sys
+import tarfile
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from unittest import mock
+from statistics import median
 
-from harness import Row, command, measure_fsd
+from harness import Row, command, measure
+from threadpoolctl import threadpool_limits
 
-from fsdlib.pipeline.execute import publish
-from fsdlib.pipeline.execute import stage as compute
-from fsdlib.pipeline.job import read_request
-from fsdlib.pipeline.plan.cache import load_plan
-from fsdlib.pipeline.store import layout
+import fsdlib as fsd
+from fsdlib.pipeline.config.models import Settings
+from fsdlib.pipeline.execute.publish import draw, results_from, run_checks, stored_stage
+from fsdlib.pipeline.execute.stage import compute_stage
+from fsdlib.pipeline.plan.build import plan_experiment
+from fsdlib.pipeline.store.layout import BUNDLED
+
+RELEASE, PEER = "f4df56c", "0.1.0"
+CORES = min(os.cpu_count(), 8)
+EDITED = "error_split"
 
 
-def working_seconds() -> float:
-    """CPU time of every job's own work, redone in this process with imports and files left out."""
-    import cvxpy  # noqa: F401
-    import sklearn.datasets
-    import sklearn.linear_model  # noqa: F401
+def working_seconds(path):
+    """CPU time of an experiment's jobs without their starts, imports, plans and files."""
+    requests = plan_experiment(path.stem, path, Settings())
+    figure, tables = requests.pop("figure"), {}
+    with threadpool_limits(1):
+        start = time.process_time()
+        for stage in requests:
+            replicates = range(figure["replicates"])
+            tables[stage] = compute_stage(requests, stage, replicates, tables.get, lambda _, f: f())
+        stages = {s: stored_stage([t], lambda _, names, t=t: t[names]) for s, t in tables.items()}
+        run_checks(figure, results := results_from(figure, stages))
+        page = draw(figure, results)
+        page.picture("png"), page.picture("pdf")
+        return time.process_time() - start
 
-    spent = 0.0
 
-    def uncounted(function):
-        def call(*arguments, **keywords):
-            nonlocal spent
-            start = time.process_time()
-            result = function(*arguments, **keywords)
-            spent -= time.process_time() - start
-            return result
+def checkouts(scratch):
+    """Today's code and the release's, each with the release's config and with its bytecode."""
+    ours, release = Path(scratch, "ours"), Path(scratch, "release")
+    archive = subprocess.check_output(["git", "-C", BUNDLED, "archive", RELEASE])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(release, filter="data")
+    for source in (BUNDLED / "src", BUNDLED / "workflow", release / "config"):
+        shutil.copytree(source, ours / source.name)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", ours / "src", release / "src"])
+    return ours, release
 
-        return call
 
-    with (
-        mock.patch.object(compute, "load_artifact", uncounted(compute.load_artifact)),
-        mock.patch.object(publish, "open_artifact", uncounted(publish.open_artifact)),
-    ):
-        for name, stages in load_plan({})["experiments"].items():
-            requests = {stage: read_request(name, one["key"]) for stage, one in stages.items()}
-            start, figure = time.process_time(), requests.pop("figure")
-            for path in publish.artifacts_of(figure)["problem"]:
-                for request in requests.values():
-                    compute.compute_stage(request, requests["problem"], path.stem)
-            publish.publish(figure, confirm=lambda: None)
-            spent += time.process_time() - start
-    return spent
+def snakemake(folder, *targets):
+    return measure(sys.executable, "-m", "snakemake", *targets, "--cores", CORES, folder=folder)
+
+
+def retitled(folder, title):
+    path = folder / f"config/experiments/{EDITED}.yaml"
+    path.write_text(path.read_text().replace("    - title: ", f"    - title: {title} ", 1))
+    before = (png := folder / f"figures/{EDITED}.png").read_bytes()
+    seconds = snakemake(folder, png.relative_to(folder)).elapsed
+    assert png.read_bytes() != before
+    return seconds
 
 
 def rows():
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        for part in ("src", "workflow", "config"):
-            shutil.copytree(layout.BUNDLED / part, folder / part)
+        ours, release = checkouts(scratch)
+        cold, then = snakemake(ours), snakemake(release)
+        note = f"{cold.lines} lines of output (target: 200), against {then.lines:,}"
+        yield Row("All from cold", cold.elapsed, cold.megabytes, PEER, then.elapsed, 2, note)
 
-        def run(workload, *arguments, note=""):
-            return command(workload, "run", "--cores", 2, *arguments, folder=folder, note=note)
+        # As many processes as in the run, since they slow each other down.
+        with contextlib.chdir(ours), ProcessPoolExecutor(CORES) as pool:
+            work = sum(pool.map(working_seconds, sorted(ours.glob("config/experiments/*.yaml"))))
+        note = f"{1 - work / cold.cpu:.0%} of {cold.cpu:.0f} CPU seconds; target: 10%"
+        yield Row(
+            "Of that, Snakemake, planning, starting jobs and files", cold.cpu - work, note=note
+        )
 
-        elapsed, cpu, megabytes = measure_fsd("run", "--cores", 2, folder=folder)
-        stored = sum(path.stat().st_size for path in folder.glob("data/**/*.nc")) / 1e6
-        note = f"target: 300 s, 1,500 MB a job, 1,000 MB of data; data is {stored:.0f} MB"
-        yield Row("All experiments from cold", elapsed, megabytes, note=note)
-        yield run("A run with nothing to do", note="target: 2 s")
+        for workload, target, timed in (
+            ("A run with nothing to do", None, lambda folder, _: snakemake(folder).elapsed),
+            ("From a changed title to its PNG", 2, retitled),
+        ):
+            times = [[timed(folder, letter) for folder in (ours, release)] for letter in "abcde"]
+            mine, theirs = map(median, zip(*times, strict=True))
+            yield Row(workload, mine, None, PEER, theirs, target)
 
-        with contextlib.chdir(folder):
-            overhead = cpu - working_seconds()
-        note = f"{overhead / cpu:.0%} of {cpu:.0f} CPU seconds; target: 25%"
-        yield Row("Snakemake, starting jobs and artifacts, in the cold run", overhead, note=note)
-
-        style = folder / "src/fsdlib/figures/style.py"
-        style.write_text(style.read_text().replace('"font.size": 10.5', '"font.size": 10'))
-        yield run("Restyling every figure", note="target: 30 s")
-        full = ("--dry-run", "--configfile", "config/full.yaml")
-        yield run("A first dry run of config/full.yaml", *full, note="target: 10 s")
+    result, start = fsd.run_experiment(EDITED, progress=False), time.perf_counter()
+    result.plot().savefig(io.BytesIO())
+    yield Row(
+        "`result.plot()` of three panels, as a PNG", time.perf_counter() - start, note="target: 1 s"
+    )
 
     with tempfile.TemporaryDirectory() as scratch:
         yield command("`fsd --help`", "--help", note="target: 0.3 s")
+        full = ("run", "--dry-run", "--configfile", "config/full.yaml")
+        yield command(
+            "A first dry run of config/full.yaml", *full, folder=scratch, note="target: 10 s"
+        )
         for arguments in ("init .", "run --cores 2", "check", "list", "prune --yes"):
             yield command(f"`fsd {arguments}` in a new study", *arguments.split(), folder=scratch)

@@ -9,6 +9,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -77,22 +78,30 @@ if done.returncode:
     sys.exit(done.stderr[-2000:])
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-print(json.dumps([time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes]))
+elapsed, lines = time.perf_counter() - start, done.stderr.count("\\n")
+print(json.dumps([elapsed, used.ru_utime + used.ru_stime, megabytes, lines]))
 """
 
 
-def measure_fsd(*arguments, folder=None) -> tuple[float, float, float]:
-    """Elapsed and CPU seconds of an `fsd` command, and the peak MB of its largest process."""
-    words = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "fsdlib.cli"]
+class Usage(NamedTuple):
+    """Seconds, the peak of the largest process, and the lines of standard error."""
+
+    elapsed: float
+    cpu: float
+    megabytes: float
+    lines: int
+
+
+def measure(*words, folder=None) -> Usage:
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    answer = subprocess.check_output([*words, *map(str, arguments)], cwd=folder, env=environment)
-    return tuple(json.loads(answer))
+    words = [sys.executable, "-c", _MEASURE, *map(str, words)]
+    return Usage(*json.loads(subprocess.check_output(words, cwd=folder, env=environment)))
 
 
 def command(workload: str, *arguments, folder=None, note: str = "") -> Row:
     """The elapsed time of a whole command, imports included."""
-    elapsed, _, megabytes = measure_fsd(*arguments, folder=folder)
-    return Row(workload, elapsed, megabytes, note=note)
+    used = measure(sys.executable, "-m", "fsdlib.cli", *arguments, folder=folder)
+    return Row(workload, used.elapsed, used.megabytes, note=note)
 
 
 def standard_instances(n: int, p: int, count: int = 6, first_seed: int = 1000):

@@ -90,6 +90,7 @@ def test_at_the_lowest_versions_that_it_declares(repository, tmp_path):
     assert study.contents()["figures/example.png"] == before
 
 
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="micromamba is not installed")
 def test_jobs_in_a_conda_environment(tmp_path):
     conda = tmp_path / "conda"
     create = ["micromamba", "create", "--yes", "--quiet", "--channel=conda-forge"]
