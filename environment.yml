@@ -29,5 +29,5 @@ dependencies:
   - pip
   - pip:
       # Snakemake is not on conda-forge.
-      - snakemake >=9.13.5
+      - snakemake >=9.13.7
       - -e .

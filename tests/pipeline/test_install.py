@@ -75,7 +75,7 @@ def test_at_the_lowest_versions_that_it_declares(repository, tmp_path):
     )
     study = Study(tmp_path / "study")
     study.env = os.environ | {"PATH": f"{home / 'bin'}{os.pathsep}{os.defpath}", "PYTHONPATH": ""}
-    assert study.call("snakemake", "--version").strip() == "9.13.5"
+    assert study.call("snakemake", "--version").strip() == "9.13.7"
     study.call("fsd", "run", "--cores", "2", "--configfile", "config/quick.yaml")
     study.call("fsd", "init", ".")
     assert len(study.call("fsd", "run").splitlines()) < 10

@@ -54,12 +54,13 @@ def _blaming(stage: str, spec: Mapping[str, Any], labels: Labels) -> Iterator[No
         raise FsdError(f"{where}: {foreign_text(error)}") from error
 
 
-def seed_of(master: int, cell: dict[str, Any], replicate: int) -> int:
-    """The seed of one draw. It depends on the problem's own parameters and on nothing later."""
+def seeds_of(master: int, cell: dict[str, Any], replicates: range) -> dict[int, int]:
+    """The seed of each draw. It depends on the problem's own parameters and on nothing later."""
     parameters = json.dumps([cell["components"], cell["n"]], sort_keys=True).encode()
-    entropy = [master, int.from_bytes(hashlib.sha256(parameters).digest()), replicate]
+    own = int.from_bytes(hashlib.sha256(parameters).digest())
+    sequences = {i: np.random.SeedSequence([master, own, i]) for i in replicates}
     # 53 bits survive being stored as a float among padding.
-    return int(np.random.SeedSequence(entropy).generate_state(1, np.uint64)[0]) >> 11
+    return {i: int(one.generate_state(1, np.uint64)[0]) >> 11 for i, one in sequences.items()}
 
 
 def checksum(draw: Draw) -> float:
@@ -123,7 +124,7 @@ class _Sample:
         self.problem, self.n, self.upstream = problem, cell["n"], upstream
         self.spec = cell["components"][0]
         self.labels = {"replicate": replicate} | cell["labels"]
-        self.seed = seed_of(seed, cell, replicate)
+        self.seed = seed
 
     @cached_property
     def draw(self) -> Draw:
@@ -227,7 +228,8 @@ class _Work:
             )
 
         read = [stage for stage in STAGES[1:] if stage in call.component.supplied]
-        columns = given_by(call, supply, cell("fit") if call.component.estimate else {}, labels)
+        scalars = self.labels if call.component.built_in else labels
+        columns = given_by(call, supply, cell("fit") if call.component.estimate else {}, scalars)
         if read and any(
             (one.reasons == UNSOLVED).any() for stage in read for one in cell(stage).values()
         ):
@@ -266,7 +268,8 @@ def compute_stage(
     for index, parent in enumerate(problems["cells"]):
         own = parent["labels"]
         problem = cache(partial(_built, parent["components"][0], problems["targets"], own))
-        samples = (_Sample(problem, parent, i, request["seed"], upstream) for i in replicates)
+        seeds = seeds_of(request["seed"], parent, replicates)
+        samples = (_Sample(problem, parent, *pair, upstream) for pair in seeds.items())
         if stage == "problem":
             parts.append((own, described(problem(), parent["n"])))
             parts += [

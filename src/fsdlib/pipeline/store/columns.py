@@ -13,7 +13,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from fsdlib.core.cells import GIVEN, PADDING
-from fsdlib.core.labelled import coordinate, variable
+from fsdlib.core.labelled import assembled_array, coordinate, variable
 from fsdlib.errors import InputError
 
 MISSING, PRESENT = "missing@", "has_"
@@ -54,9 +54,7 @@ class Column:
 
     def as_array(self, scalars: Mapping[str, Any]) -> xr.DataArray:
         coords = {dim: coordinate(dim, at) for dim, at in {**scalars, **self.labels}.items()}
-        return xr.DataArray(
-            self.values, coords, tuple(self.labels), attrs={"long_name": self.meaning}
-        )
+        return assembled_array((tuple(self.labels), self.values, self.meaning), coords)
 
 
 Columns = dict[str, Column]
@@ -87,9 +85,8 @@ def is_presence(dataset: xr.Dataset, name: str) -> bool:
 
 
 def labels_along(dataset: xr.Dataset, dim: Any) -> NDArray:
-    labels = (
-        dataset.variables[dim].values if dim in dataset.variables else np.arange(dataset.sizes[dim])
-    )
+    along = dataset.variables.get(dim)
+    labels = np.arange(dataset.sizes[dim]) if along is None else along.values
     return labels.astype(str) if labels.dtype.kind == "O" else labels
 
 
