@@ -130,7 +130,7 @@ class _Embedding:
         self.singular, self.directions = _left_singular(self.X)
         # The search only proposes vectors. What they attain is measured on X itself.
         is_round = self.singular[-1] < SINGLE_CONDITION_LIMIT * self.singular[0]
-        self.rough = self.X.astype(np.float32) if is_round else self.X
+        self.rough: Any = self.X.astype(np.float32) if is_round else self.X
 
     def largest(self, r: float) -> Extreme:
         top, column = self.singular[-1], self.lengths.max()

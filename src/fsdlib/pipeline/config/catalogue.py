@@ -1,17 +1,32 @@
 """The built-in components, found by reading the source for `@component`."""
 
 import ast
+import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from fsdlib.pipeline.plan.keys import parsed
 from fsdlib.pipeline.store.layout import PACKAGE
+
+# Its kind, its name if that is given, and what it decorates. Parsing every file is slow.
+_MARK = re.compile(r'^@component\(\s*"(\w+)"(?:,\s*"(\w+)")?.*?^(?:def|class) (\w+)', re.M | re.S)
 
 
 @dataclass(frozen=True)
 class Entry:
     target: str
-    summary: str
+    path: Path
+
+    @property
+    def summary(self) -> str:
+        [node] = [
+            node
+            for node in parsed(self.path.read_bytes(), self.path).body
+            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+            and node.name == self.target.partition(":")[2]
+        ]
+        return (ast.get_docstring(node) or "").partition("\n")[0]
 
 
 @cache
@@ -19,17 +34,13 @@ def catalogue() -> dict[str, dict[str, Entry]]:
     """Components by kind, then by name. Nothing is imported to find them."""
     kinds: dict[str, dict[str, Entry]] = {}
     for path in sorted(PACKAGE.rglob("*.py")):
-        if b"@component(" not in (source := path.read_bytes()):
-            continue
         module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
-        for node in parsed(source, path).body:
-            if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-                continue
-            for mark in node.decorator_list:
-                if isinstance(mark, ast.Call) and ast.unparse(mark.func) == "component":
-                    kind, name, *_ = *map(ast.literal_eval, mark.args), node.name
-                    if name in kinds.setdefault(kind, {}):
-                        raise RuntimeError(f"two {kind} components are named {name}")
-                    summary = (ast.get_docstring(node) or "").partition("\n")[0]
-                    kinds[kind][name] = Entry(f"{module}:{node.name}", summary)
+        source = path.read_text(encoding="utf-8")
+        for start in re.finditer(r"^@component\(", source, re.M):
+            if not (mark := _MARK.match(source, start.start())):
+                raise RuntimeError(f"{path}: write a component's kind and name out as text")
+            kind, name, defined = mark.groups()
+            if (name := name or defined) in kinds.setdefault(kind, {}):
+                raise RuntimeError(f"two {kind} components are named {name}")
+            kinds[kind][name] = Entry(f"{module}:{defined}", path)
     return kinds
