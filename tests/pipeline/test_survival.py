@@ -154,6 +154,8 @@ def test_a_failed_redraw_keeps_the_last_figure_and_says_that_it_is_old(tmp_path)
     assert "Every artifact is in use" in study.fsd("prune")
 
     study.set_experiment("e", SMALL)
+    study.run("e")
+    assert "Out of date" not in (tmp_path / "figures/index.html").read_text()
     study.run()
     assert study.contents().items() >= before.items()
     assert study.values("risk", stage="decomposition").shape[0] == 2

@@ -1,3 +1,6 @@
+# Early stages go first, so that a run ends on short jobs and no core waits for a long one.
+
+
 rule problem:
     """Describe the population, and record the seed and checksum of each draw."""
     input:
@@ -6,6 +9,7 @@ rule problem:
         "data/{experiment}/problem/{key}/{block}.nc",
     log:
         "logs/{experiment}/problem-{key}-{block}.log",
+    priority: 3
     conda:
         "../envs/fsdlib.yaml"
     resources:
@@ -24,6 +28,7 @@ rule fit:
         "data/{experiment}/fit/{key}/{block}.nc",
     log:
         "logs/{experiment}/fit-{key}-{block}.log",
+    priority: 2
     conda:
         "../envs/fsdlib.yaml"
     resources:
@@ -42,6 +47,7 @@ rule decomposition:
         "data/{experiment}/decomposition/{key}/{block}.nc",
     log:
         "logs/{experiment}/decomposition-{key}-{block}.log",
+    priority: 1
     conda:
         "../envs/fsdlib.yaml"
     resources:

@@ -71,7 +71,8 @@ class Run:
         current = {name: self._is_current(name) for name in wanted}
         for name in filter(current.get, current):
             layout.unpublished_path(name).unlink(missing_ok=True)
-        if (has_worked or self.broken) and not (self._is_current("") and all(current.values())):
+        is_marked = not current.keys().isdisjoint(peek(layout.GALLERY_RECORD).get("behind", ()))
+        if (has_worked or self.broken or is_marked) and not (self._is_current("") and all(current.values())):
             from fsdlib.pipeline.execute.summary import amend_gallery
 
             amend_gallery(current, self.broken)
