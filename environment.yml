@@ -1,7 +1,6 @@
 name: fsdlib
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
   - annotated-types >=0.7
@@ -29,5 +28,5 @@ dependencies:
   - pip
   - pip:
       # Snakemake is not on conda-forge.
-      - snakemake >=9.13.7
+      - snakemake >=9.14.0
       - -e .

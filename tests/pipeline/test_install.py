@@ -75,7 +75,7 @@ def test_at_the_lowest_versions_that_it_declares(repository, tmp_path):
     )
     study = Study(tmp_path / "study")
     study.env = os.environ | {"PATH": f"{home / 'bin'}{os.pathsep}{os.defpath}", "PYTHONPATH": ""}
-    assert study.call("snakemake", "--version").strip() == "9.13.7"
+    assert study.call("snakemake", "--version").strip() == "9.14.0"
     study.call("fsd", "run", "--cores", "2", "--configfile", "config/quick.yaml")
     study.call("fsd", "init", ".")
     assert len(study.call("fsd", "run").splitlines()) < 10
@@ -98,6 +98,7 @@ def test_jobs_in_a_conda_environment(tmp_path):
     study = Study(tmp_path / "study", e=SMALL | {"bounds": [SMALL["bounds"], "mine:where"]})
     study.write("mine.py", "import sys\ndef where(n):\n    return {'home': sys.prefix}")
     study.env["PATH"] += f"{os.pathsep}{conda / 'bin'}"
+    study.env["CONDA_CHANNELS"] = "conda-forge"
     study.run("--sdm", "conda", "--config", "experiments=e,real_data", "size=quick")
     assert all(".snakemake/conda" in home for home in study.values("home"))
     assert (study.folder / "figures/real_data.png").read_bytes().startswith(b"\x89PNG")

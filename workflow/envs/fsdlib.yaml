@@ -1,7 +1,6 @@
 # What a job needs, for `--software-deployment-method conda`. It runs the fsdlib that planned it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
   - annotated-types >=0.7
