@@ -13,11 +13,10 @@ from typing import Any
 
 from fsdlib.errors import ArtifactError
 from fsdlib.pipeline.plan.keys import fingerprint
-from fsdlib.pipeline.store.layout import DATA, PACKAGE, SCRATCH, STAGES
-from fsdlib.pipeline.store.uses import Uses, name_of, path_of
+from fsdlib.pipeline.store.layout import PACKAGE, SCRATCH
+from fsdlib.pipeline.store.uses import PATTERN, Uses, name_of, path_of
 
 SYSTEM = ("/dev", "/etc", "/proc", "/run", "/sys", "/usr", "/System", "/Library")
-_OURS = [f"{DATA}/*/{stage}/*/{below}*" for stage in STAGES for below in ("", "*/")]
 # Python's audit events that name a file, and which of their arguments does.
 _EVENTS = {"open": 0, "exec": 0, "import": 1, "ctypes.dlopen": 0, "os.remove": 0, "os.rename": 1}
 
@@ -54,7 +53,7 @@ class Watch:
         if "__pycache__" in path.parts or any(map(path.is_relative_to, _libraries())):
             return False
         if path.is_relative_to(self._here):
-            return not (path.is_relative_to(self._here / SCRATCH) or any(map(path.match, _OURS)))
+            return not (path.is_relative_to(self._here / SCRATCH) or path.match(PATTERN))
         # Libraries keep their settings and caches in hidden folders.
         apart = path.relative_to(os.path.commonpath([path, self._here]))
         is_hidden = any(part.startswith(".") for part in apart.parts)

@@ -37,8 +37,8 @@ def _one_message() -> Iterator[None]:
 
 def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
     # As a rule's parameters, these paths would make another environment rerun it all.
-    in_conda = any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
-    os.environ["FSD_PYTHON"] = "python" if in_conda else sys.executable
+    deployed = {way.name for way in workflow.deployment_settings.deployment_method}
+    os.environ["FSD_PYTHON"] = "python" if "CONDA" in deployed else sys.executable
     os.environ["FSD_JOB"] = client.__file__
     os.environ.pop(client.WORKER, None)
     if workflow.modifier.path_modifier.prefix:
@@ -49,7 +49,7 @@ def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
         workflow.configfile(str(SETTINGS_FILE))
     if workflow.is_main_process and psutil.disk_usage(".").free < LEAST_FREE_BYTES:
         leave("no space is left on this disk: free some, then run again")
-    worker, settings = Worker(is_wanted=workflow.is_main_process and not in_conda), dict(config)
+    worker, settings = Worker(is_wanted=workflow.is_main_process and not deployed), dict(config)
     origins = [str(path) for path in workflow.configfiles]
     origins += ["--config"] if workflow.config_settings.config else []
 

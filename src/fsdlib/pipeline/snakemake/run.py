@@ -72,7 +72,9 @@ class Run:
         for name in filter(current.get, current):
             layout.unpublished_path(name).unlink(missing_ok=True)
         is_marked = not current.keys().isdisjoint(peek(layout.GALLERY_RECORD).get("behind", ()))
-        if (has_worked or self.broken or is_marked) and not (self._is_current("") and all(current.values())):
+        if (has_worked or self.broken or is_marked) and not (
+            self._is_current("") and all(current.values())
+        ):
             from fsdlib.pipeline.execute.summary import amend_gallery
 
             amend_gallery(current, self.broken)

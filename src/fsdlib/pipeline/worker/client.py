@@ -18,17 +18,20 @@ ONE_THREAD = {
 }
 
 
-def hand_over(address: str, arguments: list[str]) -> int | str:
-    """Have the server run the job on this process's streams. Gives what to exit with."""
+def hand_over(address: str, arguments: list[str]) -> None:
+    """Have the server run the job on this process's streams, and exit, if it can be reached."""
     server = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
     streams = b"".join(number.to_bytes(4, sys.byteorder) for number in (1, 2))
     job = marshal.dumps((arguments, dict(os.environ), sys.path))
     try:
         server.connect(address)
         server.sendmsg([job], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, streams)])
-        return marshal.loads(server.recv(1000))
+    except OSError:
+        return
+    try:
+        sys.exit(marshal.loads(server.recv(1000)))
     except (OSError, EOFError, KeyboardInterrupt):
-        return "error: the run was stopped"
+        sys.exit("error: the run was stopped")
 
 
 def import_fsdlib() -> None:
@@ -51,7 +54,7 @@ def import_fsdlib() -> None:
 if __name__ == "__main__":
     os.environ.update(ONE_THREAD)
     if WORKER in os.environ:
-        sys.exit(hand_over(os.environ[WORKER], sys.argv[1:]))
+        hand_over(os.environ[WORKER], sys.argv[1:])
     import_fsdlib()
     if sys.argv[1] == "--serve":
         from fsdlib.pipeline.worker.server import serve

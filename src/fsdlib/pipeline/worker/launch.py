@@ -1,5 +1,6 @@
 """Starting a run's server, which lives until the process that started it lets go of it."""
 
+import atexit
 import os
 import socket
 import subprocess
@@ -40,6 +41,7 @@ class Worker:
                 pass_fds=[listener.fileno()],
             )
         os.environ[client.WORKER] = str(address)
+        atexit.register(self.stop)
 
     def stop(self) -> None:
         os.environ.pop(client.WORKER, None)
