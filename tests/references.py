@@ -9,6 +9,7 @@ import fsdlib as fsd
 
 FOLDER = Path(__file__).parent / "reference"
 SPECTRAL = json.loads((FOLDER / "spectral.json").read_text())
+CONVEX = json.loads((FOLDER / "convex.json").read_text())["cases"]
 INTERPOLANTS = {
     case["name"]: case for case in json.loads((FOLDER / "interpolants.json").read_text())["cases"]
 }

@@ -35,6 +35,9 @@ class Contract:
     follows: Sequence[str] | None = None
     rotation_invariant: bool | Callable[..., bool] | None = None
     precheck: Callable[..., object] | None = None
+    method: str | None = None
+    either: Sequence[Sequence[str]] = ()
+    gives_with: Callable[..., Mapping[str, Any]] | None = None
 
 
 def component(kind: str, name: str | None = None, **contract: Any) -> Callable[[Target], Target]:
@@ -50,6 +53,9 @@ def component(kind: str, name: str | None = None, **contract: Any) -> Callable[[
     - `rotation_invariant`: whether it may see a Bartlett design; or a function of its arguments.
     - `precheck`: raises `InputError` if what it takes does not go together. It takes, by name, any
       of `problem`, `n`, `subspace`, the component's arguments, and `fit`: the names that it gives.
+    - `method`: for a fit, the `Method` that predictions follow. It gets the arguments of its names.
+    - `either`: sets of arguments that exclude each other. Only one set follows an earlier stage.
+    - `gives_with`: a function of its arguments that returns the `Gives` of that very call.
     """
     declared = Contract(**contract)
 
@@ -93,5 +99,7 @@ Fraction = Annotated[float, Gt(0), Lt(1)]
 # A number, a list, or {from, to, points}: positive, or at least 0; inf is allowed.
 Grid = Annotated[ArrayLike, Written("grid")]
 GridFromZero = Annotated[ArrayLike, Written("grid from zero")]
+# As `Grid`, but one number stays a number, and makes no dimension.
+GridOrValue = Annotated[ArrayLike, Written("grid or value")]
 # The path of a file whose bytes become part of the key.
 InputFile = Annotated[str, Written("file")]

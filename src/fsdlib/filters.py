@@ -24,6 +24,18 @@ class Filter(ABC):
     """A spectral method. Subclass it, write `phi`, and it serves the fit, rate and prediction."""
 
     analytic: ClassVar[bool] = True
+    # The largest t that a search tries, in units of one over the top eigenvalue.
+    longest_t: ClassVar[float] = 1e18
+    least_validated_n: ClassVar[int] = 20
+
+    @property
+    def closed_form(self) -> bool:
+        """Whether its risk is predicted without a contour. A subclass of ridge may differ."""
+        return type(self) is Ridge
+
+    def cut(self, t: Array) -> Array | None:
+        """The eigenvalue at which a filter that is not analytic jumps from 0 to 1/x."""
+        return None
 
     @property
     def name(self) -> str:
@@ -113,15 +125,19 @@ class PCR(Filter):
 
     b: Positive = 0.5
     analytic: ClassVar[bool] = False
+    least_validated_n: ClassVar[int] = 100
 
     def __post_init__(self) -> None:
         positive("b", self.b)
 
+    def cut(self, t: Array) -> Array:
+        return self.b / t
+
     def phi(self, x: Values, t: Array) -> Values:
-        return _over(x.real >= self.b / t, x, np.zeros_like(t))
+        return _over(x.real >= self.cut(t), x, np.zeros_like(t))
 
     def psi(self, x: Values, t: Array) -> Values:
-        return (x.real < self.b / t).astype(float)
+        return (x.real < self.cut(t)).astype(float)
 
 
 @dataclass(frozen=True)
@@ -199,6 +215,7 @@ class HeavyBall(Iterative):
     """Polyak's heavy ball with constant momentum. `NuMethod` is the one whose momentum grows."""
 
     momentum: Fraction = 0.8
+    least_validated_n: ClassVar[int] = 100
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -238,6 +255,8 @@ class HeavyBall(Iterative):
 
 class GrowingMomentum(Iterative):
     """Methods with t of order steps^2, for which running the recursion is cheap."""
+
+    longest_t: ClassVar[float] = 1e6
 
     @abstractmethod
     def _advance(self, m: int, phi: Values, velocity: Values, size: Array, rate: Values) -> None:

@@ -13,7 +13,7 @@ from fsdlib.decomposition.spectral_risk import spectral_risk
 from fsdlib.errors import ConvergenceError, InputError
 from fsdlib.filters import FILTERS, Filter, GradientDescent, HeavyBall, Nesterov, NuMethod
 from fsdlib.prediction.risk import predict_risk
-from fsdlib.prediction.spectral import equivalent, predictor
+from fsdlib.prediction.spectral import equivalent, terms
 from fsdlib.problems.laws import StudentT
 from fsdlib.problems.spectra import Spectrum
 
@@ -286,7 +286,7 @@ def test_filters_that_cannot_be_integrated_are_refused():
 
 
 def test_too_few_nodes_raise_and_are_not_returned(monkeypatch):
-    monkeypatch.setattr(predictor, "ORDERS", (2, 18))
+    monkeypatch.setattr(terms, "ORDERS", (2, 18))
     with pytest.raises(ConvergenceError, match="did not converge"):
         predict_risk(POWER, 100, "gradient_flow", 10)
 

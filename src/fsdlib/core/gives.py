@@ -1,6 +1,6 @@
 """The variables that a function gives: said once, for its result, the planner and the manual."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -61,6 +61,13 @@ class Gives(dict[str, Output]):
             )
 
         return Gives() | {name: moved(output) for name, output in self.items()}
+
+    def keeping(self, dims: Collection[str]) -> "Gives":
+        """These variables, along those of their dimensions that are among these."""
+        return Gives() | {
+            name: replace(one, dims=tuple(d for d in one.dims or () if d.rstrip("?") in dims))
+            for name, one in self.items()
+        }
 
     def labelled(self, **labels: list[Any]) -> "Gives":
         """These variables, along dimensions whose labels never change."""

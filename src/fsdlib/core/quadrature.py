@@ -26,3 +26,7 @@ def doubling_edges(start: complex, stop: complex, first: float) -> Complex:
     """Edges from `start` to `stop` of panels that double in length, the first at most `first`."""
     doublings = max(int(np.ceil(np.log2(abs(stop - start) / first))), 0)
     return start + (stop - start) * np.append(0j, 2.0 ** np.arange(-doublings, 1))
+
+
+def normal_density(z: Array) -> Array:
+    return np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,21 @@ Curve = Callable[[Array], tuple[Array, Array]]
 POINTS_PER_DECADE = 4
 BATCH = 8
 REFINEMENTS = 3
+
+
+class SearchRange(NamedTuple):
+    """The arguments of `minimise`: where to start, the ends, and whether inf is a candidate."""
+
+    scale: float
+    low: float
+    high: float
+    then_inf: bool = False
+
+    def within(self, least: float, most: float) -> "SearchRange":
+        """This range, with each end that is not 0 or inf in place of its own."""
+        low = least or min(self.low, most)
+        high = most if most < np.inf else max(self.high, low)
+        return SearchRange(self.scale, low, high, self.then_inf and most == np.inf)
 
 
 @dataclass(frozen=True)

@@ -202,14 +202,14 @@ class _Program:
             chosen = np.union1d(chosen, worst[pull[worst] > self.penalty])
 
 
-@component("fit", "lasso", gives=PATH, rotation_invariant=False)
+@component("fit", "lasso", gives=PATH, rotation_invariant=False, method="lasso")
 def lasso_fit(X: Array, y: Array, lam: Grid) -> xr.Dataset:
     """The LASSO along a grid of penalties on |y - Xb|^2/(2n)."""
     fits = lasso_path(X, y, lam)
     return stored(PATH, {"lam": np.atleast_1d(lam)}, coef=fits, gap=[fit.gap for fit in fits])
 
 
-@component("fit", "sqrt_lasso", gives=CERTIFIED, rotation_invariant=False)
+@component("fit", "sqrt_lasso", gives=CERTIFIED, rotation_invariant=False, method="sqrt_lasso")
 def sqrt_lasso_fit(X: Array, y: Array, lam: Positive) -> xr.Dataset:
     """The square-root LASSO, argmin |y - Xb|_2 + lam |b|_1."""
     fit = sqrt_lasso(X, y, lam)

@@ -12,8 +12,7 @@ from fsdlib.core.arrays import Array, finite_array, labels_for, real_array, sign
 from fsdlib.core.fits import Solution
 from fsdlib.core.norms import lq_norm
 from fsdlib.errors import InputError
-from fsdlib.estimators.stored import CONSTRAINED, solved_or_flagged
-from fsdlib.problems.base import Problem
+from fsdlib.estimators.stored import CONSTRAINED, has_classes, solved_or_flagged
 from fsdlib.solvers.active_set import block_pivoting, least_distance
 from fsdlib.solvers.certificate import first_certified
 from fsdlib.solvers.conic import conic
@@ -87,11 +86,14 @@ def _routes(A: Design, m: Array, refusal: str) -> Iterator[Iterator[tuple[Array 
     yield ((coef, dual * lq_norm(coef)) for coef, dual in conic(A, m, 2, equality=False))
 
 
-def _has_classes(problem: Problem) -> None:
-    signs(problem.specimen.y)
-
-
-@component("fit", "max_margin", gives=CONSTRAINED, rotation_invariant=True, precheck=_has_classes)
+@component(
+    "fit",
+    "max_margin",
+    gives=CONSTRAINED,
+    rotation_invariant=True,
+    precheck=has_classes,
+    method="max_margin",
+)
 def max_margin_fit(X: Array, y: Array) -> xr.Dataset:
     """The max-margin classifier. Where the data are not separable, `solved` is false."""
     return solved_or_flagged(lambda: max_margin(X, y), X.shape[1])

@@ -123,13 +123,19 @@ def _only_solution(A: Design, y: Array, q: float) -> Candidates:
     yield coef, dual
 
 
-@component("fit", gives=CONSTRAINED, rotation_invariant=is_euclidean)
+@component("fit", gives=CONSTRAINED, rotation_invariant=is_euclidean, method="min_norm")
 def min_norm(X: Array, y: Array, q: Exponent = 2.0) -> xr.Dataset:
     """The minimum l_q-norm interpolant. Where there is none, `solved` is false."""
     return solved_or_flagged(lambda: min_norm_interpolant(X, y, q), X.shape[1])
 
 
-@component("fit", gives=ANTITHETIC, rotation_invariant=is_euclidean, precheck=knows_its_noise)
+@component(
+    "fit",
+    gives=ANTITHETIC,
+    rotation_invariant=is_euclidean,
+    precheck=knows_its_noise,
+    method="min_norm",
+)
 def min_norm_antithetic(draw: Draw, q: Exponent = 2.0) -> xr.Dataset:
     """The mean and variance of the l_q interpolants for the noise and for its negative.
 

@@ -1,10 +1,13 @@
 """The squared-hinge SVM that the max-margin classifier mimics on V_J (Shang, section 4.3.3)."""
 
 import numpy as np
+import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
+from fsdlib.components import Grid, component
 from fsdlib.core.arrays import Array, checked_data, positive, signs
 from fsdlib.core.fits import PenalizedFit
+from fsdlib.estimators.stored import PENALTY_PATH, has_classes, stored_path
 from fsdlib.solvers.certificate import GAP, certified
 
 MAX_STEPS = 500
@@ -66,3 +69,16 @@ def line_search(coef: Array, move: Array, hinge: Array, gain: Array) -> float:
         low, high = (step, high) if root > step else (low, step)
         step = root if low < root < high else (low + high) / 2
     return float(step)
+
+
+@component(
+    "fit",
+    "squared_hinge",
+    gives=PENALTY_PATH,
+    rotation_invariant=True,
+    precheck=has_classes,
+    method="squared_hinge",
+)
+def squared_hinge_fit(X: Array, y: Array, penalty: Grid) -> xr.Dataset:
+    """The squared-hinge SVM along a grid of penalties on |b|^2, beside the summed loss."""
+    return stored_path(squared_hinge_svm, X, y, penalty)

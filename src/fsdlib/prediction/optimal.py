@@ -1,7 +1,7 @@
-"""The best t, the better filter and the sample size needed, from predicted risks."""
+"""The best parameter, the better filter and the sample size needed, from predicted risks."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,35 +11,27 @@ from fsdlib.bounds.spectral import spectral_rate
 from fsdlib.components import NonNegative, Positive, component
 from fsdlib.core.arrays import Array, positive, ratio, real_array, whole
 from fsdlib.core.gives import Gives
-from fsdlib.core.labelled import variable
 from fsdlib.core.search import Minimum, least_size, minimise
 from fsdlib.errors import InputError
-from fsdlib.filters import (
-    Filter,
-    Filters,
-    GrowingMomentum,
-    OneFilter,
-    as_filter,
-    as_filters,
-    filter_labels,
-)
-from fsdlib.prediction.risk import PREDICTION, predict_risk
-from fsdlib.prediction.spectral.predictor import Predictor
-from fsdlib.problems.base import HasModes
-
-# How far t is searched, in units of one over the top eigenvalue.
-SHORTEST_T, LONGEST_T, LONGEST_T_WITH_MOMENTUM = 1e-9, 1e18, 1e6
+from fsdlib.filters import Filters, OneFilter, as_filters, filter_labels, is_several
+from fsdlib.prediction.interface import Method, OneMethod, Predictor
+from fsdlib.prediction.risk import chosen, sample_size
+from fsdlib.prediction.spectral.method import Spectral
+from fsdlib.prediction.truncation import TRUNCATION_LIMIT, continued
+from fsdlib.prediction.variables import EVERY_RISK, SPECTRAL_RISK
+from fsdlib.problems.base import HasModes, Problem
 
 Interval = Sequence[NonNegative] | None
 
 
-BEST = PREDICTION.along("filter?")
-BEST |= Gives(
-    "filter?",
-    t="t of the least predicted risk",
-    at_edge="whether the risk still falls where t ends",
-)
-COMPARISON = BEST.along("filter") | Gives(
+def _tuned(*parameters: str) -> Gives:
+    return Gives(
+        **{name: f"{name} of the least predicted risk" for name in parameters if name},
+        at_edge="whether the risk still falls where the search ends",
+    )
+
+
+COMPARISON = (SPECTRAL_RISK | _tuned("t")).along("filter") | Gives(
     "filter",
     wins="whether no filter has a lower risk",
     risk_ratio="predicted risk over the winner's",
@@ -47,6 +39,14 @@ COMPARISON = BEST.along("filter") | Gives(
     rate="least rate (3.6)",
     rate_t="t of the least rate",
     rate_ratio="least rate over the best filter's",
+    ratio_validated="whether this risk and the winner's are validated",
+    slope_validated="whether the risks at n and at 2n are validated",
+)
+NEEDED = Gives(
+    n="sample size needed",
+    reached="whether some n up to n_max is enough",
+    continued_n="sample size needed if the spectrum went on",
+    truncation_matters="whether going on changes the risk or the n needed by 5%",
 )
 
 
@@ -57,45 +57,111 @@ def _ends(within: Interval) -> Array:
     return ends
 
 
-@component("bounds", gives=BEST, follows=["filter"], precheck=_ends)
-def best_t(
-    problem: HasModes, n: int, filter: Filters = "ridge", within: Interval = None
-) -> xr.Dataset:
-    """The `t` of least predicted risk, with all that `predict_risk` gives there.
+def _or_ridge(filter: Any, t: float | None, method: Any) -> Method:
+    return chosen("ridge" if filter is None and method is None else filter, t, method)
 
-    `within` restricts t to an interval (low, high). The answer is inf if stopping early does not
-    help. `at_edge` says that the risk still falls at an end of the interval or of the search.
+
+def _to_tune(filter: Any, method: Any) -> Method:
+    if not (method := _or_ridge(filter, None, method)).parameter:
+        raise InputError(f"{method.name} has no parameter to tune")
+    return method.at(None)
+
+
+def _best(filter: Any, method: Any) -> Gives:
+    method = _to_tune(filter, method)
+    along = "filter?" if isinstance(method, Spectral) else ""
+    return (method.gives(split=False) | _tuned(method.parameter)).along(along)
+
+
+def _can_tune(problem: Problem, filter: Any, within: Interval, method: Any) -> None:
+    _to_tune(filter, method).check(problem)
+    _ends(within)
+
+
+@component(
+    "bounds",
+    gives=(EVERY_RISK | _tuned("t", "lam", "q", "penalty")).along("filter?"),
+    gives_with=_best,
+    follows=["filter", "method"],
+    either=[["filter"], ["method"]],
+    precheck=_can_tune,
+)
+def best_t(
+    problem: HasModes,
+    n: int,
+    filter: Filters | None = None,
+    within: Interval = None,
+    *,
+    method: OneMethod | None = None,
+) -> xr.Dataset:
+    """The parameter of least predicted risk, with all that `predict_risk` gives there.
+
+    That is the `t` of a filter, by default ridge; or the parameter of a `method`, under its own
+    name, such as `lam` for `Lasso()`. A value that the method already has plays no part.
+
+    `within` restricts it to an interval (low, high). t is inf if stopping early does not help.
+    `at_edge` says that the risk still falls at an end of the interval or of the search.
     """
-    predictor, filters = Predictor(problem.modes, whole("n", n)), as_filters(filter)
-    found = [_least_risk(predictor, one, within) for one in filters.values()]
-    return BEST.dataset({"filter": filter_labels(filter)}, **_by_filter(problem, n, filters, found))
+    gives, method, n = _best(filter, method), _to_tune(filter, method), sample_size(n)
+    method.check(problem)
+    methods, axes = [method], {}
+    if isinstance(method, Spectral):
+        methods = [Spectral(one) for one in as_filters(method.filter).values()]
+        axes["filter"] = filter_labels(method.filter)
+    rows = [_at_its_best(one, one.predictor(problem, n, None), within) for one in methods]
+    return gives.dataset(axes, **{name: np.squeeze([row[name] for row in rows]) for name in gives})
 
 
 def sample_size_for(
     problem: HasModes,
     risk: float,
-    filter: OneFilter = "ridge",
+    filter: OneFilter | None = None,
     t: float | None = None,
     n_max: int = 10**9,
+    *,
+    method: Method | None = None,
 ) -> xr.Dataset:
-    """The sample size `n` at which the predicted excess risk falls to `risk`.
+    """The sample size `n` at which the predicted risk falls to `risk`, and the prediction there.
 
-    t is tuned at each n unless it is given. With a fixed t the risk can rise again near n = p. If
-    no n up to `n_max` is enough, `reached` is false, n is inf and the rest describes `n_max`.
+    The filter, by default ridge, is tuned at each n unless `t` is given. So is a `method` whose
+    parameter is left open, as in `Lasso()`. With a fixed one the risk can rise again, as near
+    n = p. If no n up to `n_max` is enough, `reached` is false, n is inf and the rest describes
+    `n_max`, or the largest n tried at which the estimator exists.
+
+    The answer can be trusted only where `validated` holds. For a filter, `continued_n` answers for
+    a spectrum that goes on decaying past its last entry.
     """
-    target, method, modes = positive("risk", risk), as_filter(filter), problem.modes
-    n_max = whole("n_max", n_max)
+    target, method = positive("risk", risk), _or_ridge(filter, t, method)
+    n_max = sample_size(whole("n_max", n_max))
+    method.check(problem)
+    if np.ndim(method.setting):
+        raise InputError(f"{method.parameter} must be one number, or be left out to be tuned")
+    if isinstance(method, Spectral) and is_several(method.filter):
+        raise InputError("filter must be one filter, not a list")
+    n, last = _least_n(problem, method, target, n_max)
+    row = _at_its_best(method, method.predictor(problem, last, None), None)
+    row |= {"n": n, "reached": n < np.inf}
+    gives = method.gives(split=False) | _tuned(method.parameter) | NEEDED.pick("n", "reached")
+    if isinstance(method, Spectral):
+        longer = continued(problem.modes)
+        further = n if longer is problem.modes else _least_n(longer, method, target, n_max)[0]
+        row["truncation_matters"] |= abs(ratio(further, n) - 1) > TRUNCATION_LIMIT
+        row["continued_n"], gives = further, gives | NEEDED
+    return gives.along("").dataset(**{name: row[name] for name in gives})
+
+
+def _least_n(problem: HasModes, method: Method, target: float, n_max: int) -> tuple[float, int]:
+    """The n needed, or inf; and the n that the answer describes."""
+    finite = []
 
     @cache
-    def tuned(n: int) -> Minimum:
-        return _least_risk(Predictor(modes, n), method, None if t is None else (t, t))
+    def risk_at(n: int) -> float:
+        risk = _least_risk(method, method.predictor(problem, n, None), None).value
+        finite.extend([n] * bool(risk < np.inf))
+        return risk
 
-    n = least_size(lambda n: tuned(n).value, target, n_max) if target > modes.residual else None
-    result = _by_filter(problem, n or n_max, {method.name: method}, [tuned(n or n_max)])
-    return BEST.dataset(**result).assign(
-        n=variable(n or np.inf, "sample size needed"),
-        reached=variable(n is not None, "whether some n up to n_max is enough"),
-    )
+    n = least_size(risk_at, target, n_max)
+    return n or np.inf, n or max(finite, default=n_max)
 
 
 def _can_compare(filter: Filters, t: float | None, within: Interval) -> None:
@@ -123,57 +189,48 @@ def compare_filters(
     n, filters = whole("n", n), as_filters(filter)
     _can_compare(filter, t, within)
     within = within if t is None else (t, t)
-    result = best_t(problem, n, list(filters.values()), within)
-    risk, doubled = result["risk"].values, Predictor(problem.modes, 2 * n)
-    later = np.array([_least_risk(doubled, one, within).value for one in filters.values()])
+    result, later = (best_t(problem, size, list(filters.values()), within) for size in (n, 2 * n))
+    risk, validated = result["risk"].values, result["validated"].values
 
-    def rate_curve(one: Filter, t: Array) -> tuple[Array, Array]:
-        terms = spectral_rate(problem, n, one, t, b)
-        return terms["rate"].values, terms["variance_J"].values
+    def least_rate(method: Spectral) -> Minimum:
+        def curve(t: Array) -> tuple[Array, Array]:
+            terms = spectral_rate(problem, n, method.filter, t, b)
+            return terms["rate"].values, terms["variance_J"].values
 
-    rates = [
-        minimise(partial(rate_curve, one), *_search_range(doubled, one, within))
-        for one in filters.values()
-    ]
+        span = method.predictor(problem, 2 * n, None).search_range()
+        return minimise(curve, *span.within(*_ends(within)))
+
+    rates = [least_rate(Spectral(one)) for one in filters.values()]
     rate = np.array([found.value for found in rates])
     with np.errstate(divide="ignore"):
-        slope = np.log2(ratio(later, risk))
+        slope = np.log2(ratio(later["risk"].values, risk))
     return COMPARISON.dataset(
         {"filter": list(filters)},
-        **{name: result[name].values for name in BEST},
+        **{str(name): one.values for name, one in result.items()},
         wins=risk <= risk.min() * (1 + 1e-6),
         risk_ratio=ratio(risk, risk.min()),
         slope=slope,
         rate=rate,
         rate_t=[found.t for found in rates],
         rate_ratio=ratio(rate, rate.min()),
+        ratio_validated=validated & validated[risk.argmin()],
+        slope_validated=validated & later["validated"].values,
     )
 
 
-def _search_range(
-    predictor: Predictor, filter: Filter, within: Interval
-) -> tuple[float, float, float, bool]:
-    """The arguments of `minimise`: where to start, the ends, and whether inf is a candidate."""
-    ends, unit, support = _ends(within), predictor.unit, predictor.support
-    longest = LONGEST_T_WITH_MOMENTUM if isinstance(filter, GrowingMomentum) else LONGEST_T
-    # Far past one over the least sample eigenvalue, every filter is the interpolator.
-    longest = 1 / max(1 / longest, 1e-7 * support.low) / unit
-    low = ends[0] or min(SHORTEST_T / unit / support.high, ends[1])
-    high = ends[1] if ends[1] < np.inf else max(longest, low)
-    return 0.3 / unit / support.high, low, high, ends[1] == np.inf
+def _least_risk(method: Method, predictor: Predictor, within: Interval) -> Minimum:
+    """At the method's own value, if it has one."""
+    if method.setting is None:
+        span = predictor.search_range().within(*_ends(within))
+        if span.low < span.high:
+            return minimise(predictor.risk, *span)
+    values = np.array([span.low]) if method.setting is None else method.values
+    return Minimum(float(values[0]), float(predictor.risk(values)[0][0]), False)
 
 
-def _least_risk(predictor: Predictor, filter: Filter, within: Interval) -> Minimum:
-    scale, low, high, then_inf = _search_range(predictor, filter, within)
-    if low == high:
-        return Minimum(low, float(predictor.risk(filter, np.array([low]))[0][0]), False)
-    return minimise(partial(predictor.risk, filter), scale, low, high, then_inf)
-
-
-def _by_filter(
-    problem: HasModes, n: int, filters: dict[str, Filter], found: list[Minimum]
-) -> dict[str, list[Any]]:
-    pairs = zip(filters.values(), found, strict=True)
-    rows = [predict_risk(problem, n, one, best.t) for one, best in pairs]
-    columns = {name: [row[name].item() for row in rows] for name in [*PREDICTION, "t"]}
-    return columns | {"at_edge": [best.at_edge for best in found]}
+def _at_its_best(method: Method, predictor: Predictor, within: Interval) -> dict[str, Any]:
+    best = _least_risk(method, predictor, within)
+    row = {
+        name: np.asarray(one).item() for name, one in predictor.table(np.array([best.t])).items()
+    }
+    return row | {method.parameter: best.t, "at_edge": best.at_edge}

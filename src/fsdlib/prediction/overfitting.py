@@ -8,11 +8,9 @@ from fsdlib.core.arrays import ratio, whole
 from fsdlib.core.gives import Gives
 from fsdlib.core.labelled import variable
 from fsdlib.errors import InputError
-from fsdlib.filters import (
-    Ridge,
-)
+from fsdlib.filters import Ridge
 from fsdlib.prediction.risk import predict_risk
-from fsdlib.prediction.spectral.predictor import Predictor
+from fsdlib.prediction.spectral.terms import FilterTerms
 from fsdlib.prediction.truncation import TRUNCATION_LIMIT, continued
 from fsdlib.problems.base import HasModes
 from fsdlib.problems.modes import Modes
@@ -41,7 +39,12 @@ def overfitting_trend(problem: HasModes, n: int) -> xr.Dataset:
     (cost, slope, trend), (further, _, outlook) = (_trend(m, n) for m in (modes, continued(modes)))
     matters = trend != outlook or abs(ratio(further, cost) - 1) > TRUNCATION_LIMIT
     interpolator = predict_risk(problem, n, "ridge", np.inf).isel(t=0, drop=True)
+    earlier = predict_risk(problem, n // 2, "ridge", np.inf)["validated"].item()
     return interpolator[["risk", "bias", "variance", "validated"]].assign(
+        trend_validated=variable(
+            earlier and interpolator["validated"].item(),
+            "whether the predictions at n/2 and at n are validated",
+        ),
         trend=variable(trend, "kind of overfitting"),
         cost=variable(cost, "variance of the interpolator over that of the noise"),
         slope=variable(slope, "slope of log cost against log n"),
@@ -54,7 +57,7 @@ def overfitting_trend(problem: HasModes, n: int) -> xr.Dataset:
 
 
 def _trend(modes: Modes, n: int) -> tuple[float, float, str]:
-    small, large = (Predictor(modes, size) for size in (n // 2, n))
+    small, large = (FilterTerms(modes, size) for size in (n // 2, n))
     before, cost = (one.terms(Ridge(), np.array([np.inf]))[1, 0].sum() for one in (small, large))
     slope = np.log(ratio(cost, before)) / np.log(n / (n // 2)) if before < np.inf else -np.inf
     if large.model.rank < n and not modes.truncated_trace:

@@ -77,6 +77,13 @@ class Problem(ABC):
         """Sigma's eigenvalues and the signal along them, which is all that the rates need."""
         raise InputError(f"problem: a {type(self).__name__} has no known spectrum")
 
+    def coordinates(self) -> Modes:
+        """`modes`, where the columns of X are the eigendirections, as an l_q norm needs."""
+        raise InputError(
+            "problem: an l_q norm is predicted for linear regression with independent "
+            f"coordinates, and a {type(self).__name__} is not that"
+        )
+
     def check_size(self, n: int) -> int:
         n = whole("n", n)
         if n * self.width(n) > MAX_DESIGN_ENTRIES:

@@ -78,5 +78,5 @@ def bartlett_factor(rng: np.random.Generator, n: int, m: int) -> Array:
     """A triangular n-by-n L such that LL' has the law of GG', for G standard normal n-by-m."""
     factor = np.zeros((n, n))
     factor[np.tri(n, k=-1, dtype=bool)] = rng.standard_normal(n * (n - 1) // 2)
-    np.fill_diagonal(factor, np.sqrt(rng.chisquare(m - np.arange(n))))
+    np.fill_diagonal(factor, np.sqrt(rng.chisquare(float(m) - np.arange(n))))
     return factor

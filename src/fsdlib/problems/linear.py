@@ -61,7 +61,7 @@ class LinearProblem(LinearModel):
             raise InputError("bartlett needs a Gaussian design")
         if self.spectrum.values[-1] > self.spectrum.values.min():
             raise InputError("bartlett needs the last level of the spectrum to be the lowest")
-        head = self.p - int(self.spectrum.multiplicities[-1])
+        head = int(self.spectrum.multiplicities[:-1].sum())
         if len(self.leading_signal) <= head:
             return head
         in_tail = np.linalg.norm(self.leading_signal[head:])
@@ -117,6 +117,9 @@ class LinearProblem(LinearModel):
         multiplicity = np.append(np.ones(listed), left[left > 0])
         energy = np.pad(sigma * self.leading_signal**2, (0, len(variance) - listed))
         return Modes(variance, multiplicity, energy, self.noise_std, design=self.design)
+
+    def coordinates(self) -> Modes:
+        return self.modes
 
     def describe(self) -> xr.Dataset:
         beta = self.leading_signal if len(self.leading_signal) else np.zeros(1)

@@ -115,6 +115,21 @@ class LinearModel(Problem):
         energy, ones = sigma * beta**2, np.ones(self.p)
         return Modes(sigma, ones, energy, self.noise_std, self.residual, design=self.design)
 
+    def coordinates(self) -> Modes:
+        covariance = self._factor @ self._factor.T
+        sigma = covariance.diagonal()
+        scale = np.sqrt(np.where(sigma > 0, sigma, 1))
+        correlation = np.abs(covariance - np.diag(sigma)) / scale / scale[:, None]
+        if correlation.max() > 1e-9:
+            i, j = np.unravel_index(correlation.argmax(), correlation.shape)
+            raise InputError(
+                "problem: an l_q norm is predicted only for a diagonal covariance, unless q = 2, "
+                f"and columns {i + 1} and {j + 1} have a correlation of size "
+                f"{correlation[i, j]:.2g}; simulate_risk has no such limit"
+            )
+        energy, ones = sigma * self.true_coef(self.p) ** 2, np.ones(self.p)
+        return Modes(sigma, ones, energy, self.noise_std, self.residual, design=self.design)
+
     def draw(self, n: int, rng: np.random.Generator) -> Draw:
         X = rng.standard_normal((n, self._factor.shape[1])) @ self._factor.T
         noise = self.noise_std * rng.standard_normal(n)

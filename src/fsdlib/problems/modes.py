@@ -54,6 +54,12 @@ class Modes:
     def modes(self) -> "Modes":
         return self
 
+    def coordinates(self) -> "Modes":
+        """For an l_q norm, the directions are taken as the columns of X."""
+        if self.truncated_trace:
+            raise InputError("an l_q norm depends on each coordinate: list the truncated_trace too")
+        return self
+
     @cached_property
     def edges(self) -> Array:
         """The number of directions before each group, then the number in all."""

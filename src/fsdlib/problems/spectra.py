@@ -10,6 +10,7 @@ from fsdlib.core.arrays import MAX_DIMENSION, Array, finite_array
 from fsdlib.errors import InputError
 
 MAX_LISTED = 100_000_000
+MAX_COORDINATES = 1e60
 
 
 class Spectrum:
@@ -25,11 +26,13 @@ class Spectrum:
         if counts.ndim and counts.shape != values.shape:
             raise InputError(f"multiplicities has {len(counts)} entries for {len(values)} values")
         counts = np.broadcast_to(counts, values.shape)
-        if (counts < 1).any() or (counts % 1).any() or counts.sum() > MAX_DIMENSION:
-            raise InputError("multiplicities must be whole numbers from 1, with a sum below 9e15")
+        if (counts < 1).any() or (counts % 1).any() or counts.sum() > MAX_COORDINATES:
+            raise InputError("multiplicities must be whole numbers from 1, with a sum below 1e60")
         starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
         self.values = values[starts]
-        self.multiplicities = np.add.reduceat(counts, starts).astype(np.int64)
+        # Past 2^53 a count is known to 16 digits, which is all that a prediction can tell.
+        exact = counts.sum() <= MAX_DIMENSION
+        self.multiplicities = np.add.reduceat(counts, starts).astype(np.int64 if exact else float)
         self.p = int(self.multiplicities.sum())
 
     def __repr__(self) -> str:
@@ -37,7 +40,7 @@ class Spectrum:
 
     def counts_within(self, stop: int) -> Array:
         """How many of the first `stop` coordinates each level has."""
-        before = np.cumsum(self.multiplicities) - self.multiplicities
+        before = np.append(0, np.cumsum(self.multiplicities[:-1]))
         return np.clip(stop - before, 0, self.multiplicities)
 
     def expanded(self, stop: int | None = None) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fsdlib.components import GivenBy
-from fsdlib.core.arrays import Array, Indices, finite_array, whole
+from fsdlib.core.arrays import MAX_DIMENSION, Array, Indices, finite_array, whole
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Problem, require
 from fsdlib.problems.linear import LinearProblem
@@ -81,9 +81,14 @@ class Subspace:
             raise InputError(IN_BARTLETT_TAIL)
         counts = self._spectrum.multiplicities
         order = np.argsort(-self._spectrum.values, kind="stable")
-        ends, rank = np.cumsum(counts[order]), np.arange(listable("k", k))
-        place = np.searchsorted(ends, rank, side="right")
-        return np.sort(np.cumsum(counts)[order[place]] - ends[place] + rank)
+        starts, ranked = (np.append(0, np.cumsum(one)) for one in (counts, counts[order]))
+        rank = np.arange(listable("k", k))
+        place = np.searchsorted(ranked[1:], rank, side="right")
+        if (head := starts[order[place]] - ranked[place] + rank).max(initial=0) > MAX_DIMENSION:
+            raise InputError(
+                "V_J must lie within the first 9e15 coordinates: list its levels first"
+            )
+        return np.sort(head).astype(np.intp)
 
     @cached_property
     def rows(self) -> Array:

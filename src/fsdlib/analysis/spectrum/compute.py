@@ -117,19 +117,27 @@ def _one_filter(
         _prefixed("theorem", rate),
     ]
     if target_risk is not None:
-        parts.append(_prefixed("target", sample_size_for(problem, target_risk, name)[["n", "t"]]))
+        needed = sample_size_for(problem, target_risk, name)
+        kept = ["n", "t", "validated", "continued_n", "truncation_matters"]
+        parts.append(_prefixed("target", needed[kept]))
     return xr.merge(parts).expand_dims("filter").assign_coords(dataset({}, filter=[name]).coords)
 
 
 def _against_n(problem: Modes, n: int) -> xr.Dataset:
     sizes = np.unique(np.maximum(np.round(n * 2 ** (np.arange(-8, 13) / 2)), 2)).astype(np.int64)
     tuned = [best_t(problem, size) for size in track(sizes.tolist(), "Sample sizes")]
-    ends = [predict_risk(problem, size, "ridge", np.inf)["risk"].item() for size in sizes]
+    ends = [predict_risk(problem, size, "ridge", np.inf) for size in sizes]
+
+    def curve(rows: list[xr.Dataset], name: str, meaning: str) -> xr.Variable:
+        return variable([row[name].item() for row in rows], meaning, "n")
+
     return dataset(
         {
-            "ridge_risk": variable([x["risk"].item() for x in tuned], "risk of tuned ridge", "n"),
-            "ridge_t": variable([x["t"].item() for x in tuned], "best t of ridge", "n"),
-            "unregularised_risk": variable(ends, "risk at t = inf", "n"),
+            "ridge_risk": curve(tuned, "risk", "risk of tuned ridge"),
+            "ridge_t": curve(tuned, "t", "best t of ridge"),
+            "ridge_validated": curve(tuned, "validated", "whether ridge_risk is validated"),
+            "unregularised_risk": curve(ends, "risk", "risk at t = inf"),
+            "unregularised_validated": curve(ends, "validated", "whether that is validated"),
         },
         n=sizes,
     )

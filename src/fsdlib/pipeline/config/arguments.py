@@ -18,6 +18,10 @@ from fsdlib.results.quantities import listed
 
 # The earlier stages, nearest first: each one's name, and its components' arguments as written.
 Earlier = Sequence[tuple[str, Sequence[Mapping[str, Any]]]]
+# The values that theory adds to a grid, by its name.
+More = Mapping[str, Any] | None
+# Among a fit's arguments, the method that they amount to. No argument can have this name.
+FITTED = "fitted method"
 
 
 def as_mapping(kind: str, given: Any) -> dict[str, Any]:
@@ -85,7 +89,7 @@ class Resolver:
         given: Any,
         scope: Scope | None = None,
         earlier: Earlier = (),
-        more: Mapping[str, Any] | None = None,
+        more: More = None,
     ) -> Spec:
         """Arguments that are left out follow `earlier` stages. A grid gains its `more` values."""
         given = as_mapping(kind, given)
@@ -102,20 +106,24 @@ class Resolver:
                 if name in component.supplied:
                     raise InputError(f"the workflow supplies {name}, so it is not written here")
                 raise InputError(f"{spec['use']} has no such key; {choices(name, component.keys)}")
+        earlier = _with_methods(earlier, component.method_keys)
+        excluded = _excluded(component.declared.either, given, earlier)
         for name, key in component.keys.items():
             if name in component.subspace_keys:
                 continue
             with mistakes.under(name):
-                stage, found = _written([name], given, earlier if component.follows(name) else ())
+                follows = component.follows(name) and name not in excluded
+                stage, found = _written([name], given, earlier if follows else ())
                 # A key that is missing beside an unknown one is most likely that one, misspelt.
                 if not found and key.default is REQUIRED and not unknown:
                     raise InputError(f"{spec['use']} requires this key")
                 if found and not (found[name] is None and key.default is None):
                     with under(note=stage and f"{INHERITED}{stage}; give it here instead)"):
-                        value = self._argument(key.annotation, found[name], scope)
+                        value = self._argument(key.annotation, found[name], scope, more)
                     if more and name in more and is_grid(key.annotation):
                         extra = self._argument(key.annotation, more[name], scope)
-                        value, self.refined = sorted({*value, *extra}), self.refined | {name}
+                        value = sorted({*listed(value), *listed(extra)})
+                        self.refined |= {name}
                     # A default that is spelt out must give the same key, and the same draws.
                     if not _is_default(value, key.default):
                         spec["with"][name] = value
@@ -125,16 +133,18 @@ class Resolver:
         mistakes.raise_any()
         return spec
 
-    def _argument(self, annotation: Any, value: Any, scope: Scope | None) -> Any:
+    def _argument(self, annotation: Any, value: Any, scope: Scope | None, more: More = None) -> Any:
         mark = marker(annotation)
         if isinstance(mark, Part):
             if mark.names and isinstance(value, list):
                 return self._parts(mark.kind, value, scope)
-            return self._part(mark.kind, value, scope)
+            return self._part(mark.kind, value, scope, more)
         if isinstance(mark, Written):
             if mark.form == "file":
                 return self._file(value)
-            return _grid(value, mark.form != "grid", scope or {})
+            points = _grid(value, mark.form == "grid from zero", scope or {})
+            is_value = mark.form == "grid or value" and not isinstance(value, list | dict)
+            return points[0] if is_value else points
         with foreign_code():
             return portable(checked(annotation, value, scope))
 
@@ -148,10 +158,11 @@ class Resolver:
         mistakes.raise_any()
         return specs
 
-    def _part(self, kind: str, value: Any, scope: Scope | None) -> Spec:
-        key = repr([kind, value, [(scope or {}).get(word) for word in words_in(value)]])
+    def _part(self, kind: str, value: Any, scope: Scope | None, more: More = None) -> Spec:
+        words = words_in([value, dict(more or {})])
+        key = repr([kind, value, more, [(scope or {}).get(word) for word in words]])
         if key not in self._known:
-            spec = self.resolve(kind, value, scope)
+            spec = self.resolve(kind, value, scope, more=more)
             with foreign_code():
                 Call(spec, self.targets)()  # arguments that clash show up here
             self._known[key] = spec
@@ -175,6 +186,27 @@ def words_in(value: Any) -> list[str]:
             word for item in value if not isinstance(item, int | float) for word in words_in(item)
         ]
     return re.findall(r"[^\W\d]\w*", value) if isinstance(value, str) else []
+
+
+def _with_methods(earlier: Earlier, names: Sequence[str]) -> Earlier:
+    """Arguments of these names follow the fitted method, whatever else has their names."""
+
+    def offered(one: Mapping[str, Any]) -> dict[str, Any]:
+        others = {name: value for name, value in one.items() if name not in names}
+        return others | (dict.fromkeys(names, one[FITTED]) if FITTED in one else {})
+
+    return [(stage, list(map(offered, some))) for stage, some in earlier] if names else earlier
+
+
+def _excluded(
+    either: Sequence[Sequence[str]], given: Mapping[str, Any], earlier: Earlier
+) -> set[str]:
+    """The arguments that follow nothing, since another set is written here or in a nearer stage."""
+    for _, components in [("", [given]), *earlier]:
+        for chosen in either:
+            if any(one.get(name) is not None for one in components for name in chosen):
+                return {name for other in either for name in other} - {*chosen}
+    return set()
 
 
 def _written(

@@ -148,8 +148,17 @@ class Component:
             one for one in options if inspect.isclass(one) and issubclass(one, Problem | Modes)
         )
 
+    @property
+    def needs_modes(self) -> bool:
+        """One that takes a method leaves it to that method to say which problems it serves."""
+        return Modes in self.serves and not self.method_keys
+
+    @cached_property
+    def method_keys(self) -> list[str]:
+        return [n for n, key in self.keys.items() if marker(key.annotation) == Part("method")]
+
     def check_problem(self, problem: Problem) -> None:
-        if Modes in self.serves and type(problem).modes is Problem.modes:
+        if self.needs_modes and type(problem).modes is Problem.modes:
             raise InputError(f"it needs a known spectrum, and a {type(problem).__name__} has none")
         if self.serves and not isinstance(problem, self.serves):
             require(problem, self.serves[0])

@@ -3,7 +3,6 @@
 from fsdlib.core.gives import OF_FIT
 from fsdlib.pipeline.config.contracts import REQUIRED, component_at
 from fsdlib.problems.base import Problem, description
-from fsdlib.problems.modes import Modes
 
 
 def keys_text(kind: str, target: str) -> str:
@@ -20,7 +19,7 @@ def keys_text(kind: str, target: str) -> str:
 def needs_text(kind: str, target: str) -> str:
     component = component_at(kind, target)
     contract, needs = component.declared, []
-    if Modes in component.serves:
+    if component.needs_modes:
         needs.append("a problem with a known spectrum")
     elif component.serves and Problem not in component.serves:
         needs.append(
@@ -34,6 +33,8 @@ def needs_text(kind: str, target: str) -> str:
         needs.append(
             "no Bartlett design" + ", unless q = 2" * callable(contract.rotation_invariant)
         )
+    if contract.gives_with:
+        needs.append("a problem that its method covers, whose own variables and axes it gives")
     if contract.follows:
         needs.append(
             f"takes {' and '.join(contract.follows)} from an earlier stage, if that has it"

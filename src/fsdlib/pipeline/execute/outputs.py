@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fsdlib.components import Part
 from fsdlib.core.cells import FLAG_FAILS, UNKNOWN, UNSOLVED
-from fsdlib.core.gives import OF_FIT
+from fsdlib.core.gives import OF_FIT, Gives
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.calls import Call
 from fsdlib.pipeline.config.contracts import marker
@@ -21,6 +21,12 @@ from fsdlib.pipeline.store.stacking import Places, at_labels, stack
 Supply = Callable[[str], Any]
 
 
+def declared_by(call: Call) -> Gives | None:
+    """What it says that it gives, with these arguments."""
+    narrowed = call.component.declared.gives_with
+    return call.ask(narrowed) if narrowed else call.component.gives
+
+
 def foretold(call: Call, fit: Columns) -> Columns:
     """Its variables, all NaN. A dimension whose labels are not known yet has one, `UNKNOWN`."""
     component, arguments = call.component, call.every_argument
@@ -28,7 +34,7 @@ def foretold(call: Call, fit: Columns) -> Columns:
     of_fit = list(estimate.labels)[:-1] if estimate else []
     known = {dim: at for column in fit.values() for dim, at in column.labels.items()}
     columns, shared = {}, {}
-    for name, output in (component.gives or {}).items():
+    for name, output in (declared_by(call) or {}).items():
         if output.only_with and arguments.get(output.only_with, fit.get(output.only_with)) is None:
             continue
         dims = [*([] if component.takes_paths else of_fit)]
@@ -40,16 +46,16 @@ def foretold(call: Call, fit: Columns) -> Columns:
         if component.takes_paths:  # a swept argument is an axis, and no dimension of the fit
             dims = [dim for dim in dims if dim in known or dim not in component.declared.reads]
         if (key := tuple(dict.fromkeys(dims))) not in shared:
-            shared[key] = {
-                dim: _labels(call, dim, {**known, **(output.labels or {})}) for dim in key
-            }
+            shared[key] = {dim: _labels(call, dim, known, output.labels or {}) for dim in key}
         shape = [len(at) for at in shared[key].values()]
         columns[name] = Column(shared[key], np.broadcast_to(np.nan, shape), output.meaning)
     return columns
 
 
-def _labels(call: Call, dim: str, known: Mapping[str, Any]) -> NDArray:
-    """Those of the argument that the dimension is named after, if there is one."""
+def _labels(call: Call, dim: str, known: Mapping[str, Any], own: Mapping[str, Any]) -> NDArray:
+    """Its own, or those of the argument that the dimension is named after, or else the fit's."""
+    if dim in own:
+        return np.asarray(own[dim])
     if dim not in call.component.keys:
         return np.asarray(known.get(dim, [UNKNOWN]))
     given, mark = call.every_argument[dim], marker(call.component.keys[dim].annotation)
@@ -127,7 +133,7 @@ def _without_unknown(column: Column) -> Column:
 
 
 def _called(call: Call, supply: Supply) -> Columns:
-    stage, declared = call.spec["kind"], call.component.gives
+    stage, declared = call.spec["kind"], declared_by(call)
     result = call(supply)
     columns = columns_of(result if call.component.built_in else returned_dataset(stage, result))
     if not call.component.built_in:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fsdlib.errors import InputError
-from fsdlib.pipeline.config.arguments import Earlier, as_mapping, load
+from fsdlib.pipeline.config.arguments import FITTED, Earlier, as_mapping, load
 from fsdlib.pipeline.config.contracts import Component
 from fsdlib.pipeline.config.mistakes import Mistake, under
 from fsdlib.pipeline.store.columns import Columns
@@ -42,6 +42,10 @@ class Listed:
         return gives is None or any(name in gives for name in names)
 
     @property
+    def method(self) -> str | None:
+        return self.component.declared.method if self.component else None
+
+    @property
     def vague(self) -> bool:
         """Whether it may have dimensions that are not known yet."""
         gives = self.component.gives if self.component else None
@@ -66,6 +70,8 @@ def served(component: Component, use: str, fits: list[Listed]) -> list[Listed | 
     """The estimators for each of which a component runs. None stands for one run in all."""
     needs = [*filter(None, [component.estimate]), *component.declared.reads]
     takes_cell = not component.supplied.isdisjoint({"fit", "decomposition"})
+    if component.method_keys and (predictable := _with_predictions(fits)):
+        return predictable
     if not component.estimate and not (takes_cell and any(one.named_for_it for one in fits)):
         plain = [one for one in fits if not one.prefix]
         for name in needs:
@@ -84,19 +90,33 @@ def served(component: Component, use: str, fits: list[Listed]) -> list[Listed | 
     return list(able)
 
 
+def _with_predictions(fits: list[Listed]) -> list[Listed | None]:
+    """Among several estimators, one of which is a method: those that are methods or filters."""
+    name_rivals(fits)  # a cell for theory alone has no fit stage to do it
+    rivals = [one for one in fits if one.component and one.may_give(*ESTIMATES)]
+    if len(rivals) < 2 or not any(one.method for one in rivals):
+        return []
+    return [one for one in rivals if one.method or "filter" in one.component.keys]  # type: ignore[union-attr]
+
+
+def _offer(fit: Listed, problem: dict[str, Any]) -> dict[str, Any]:
+    """A fit's arguments, its defaults included, and the method that they amount to."""
+    assert fit.component
+    offer = {
+        name: key.default
+        for name, key in fit.component.keys.items()
+        if type(key.default) in (bool, int, float, str)
+        and not (name in problem and fit.component.follows(name))
+    } | fit.given
+    if fit.method:
+        shared = load("method", fit.method).keys.keys() & offer.keys()
+        offer[FITTED] = {"use": fit.method} | {name: offer[name] for name in sorted(shared)}
+    return offer
+
+
 def earlier_stages(stage: str, config: dict[str, Any], fits: list[Listed]) -> Earlier:
-    """What a component's arguments may follow. A fit offers its defaults too."""
-    offers = [
-        {
-            name: key.default
-            for name, key in one.component.keys.items()
-            if type(key.default) in (bool, int, float, str)
-            and not (name in config["problem"] and one.component.follows(name))
-        }
-        | one.given
-        for one in fits
-        if one.component
-    ]
+    """What a component's arguments may follow."""
+    offers = [_offer(one, config["problem"]) for one in fits if one.component]
     between = [one for one in listed(config["decomposition"]) if isinstance(one, dict)]
     nearest = [("decomposition", between)] if stage == "bounds" else []
     return [*nearest, ("fit", offers), ("problem", [config["problem"]])]

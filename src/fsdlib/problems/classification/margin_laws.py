@@ -12,13 +12,24 @@ import numpy as np
 from scipy.special import expit, ndtr
 
 from fsdlib.core.arrays import Array
-from fsdlib.core.quadrature import gauss_panels
+from fsdlib.core.quadrature import gauss_panels, normal_density
 from fsdlib.errors import InputError
 
 # The normal density is below 1e-31 past this many standard deviations.
 REACH = 12.0
 # Past this margin the mixture's squared-hinge risk is below 1e-190, and its moments lose digits.
 MAX_MIXTURE_MARGIN = 30.0
+BULK = np.linspace(-9, 9, 13)
+
+
+def _sigmoid_as_mixture() -> tuple[Array, Array]:
+    """Nodes K and weights with sigmoid(x) = E Phi(x/2K) to 1e-11. K has Kolmogorov's law."""
+    scales, j = np.exp(np.arange(-12, 12) / 8), np.arange(1.0, 41)[:, None]
+    density = 8 * scales * np.sum((-1) ** (j - 1) * j**2 * np.exp(-2 * (j * scales) ** 2), axis=0)
+    return scales, density * scales / 8
+
+
+SIGMOID_SCALES, SIGMOID_WEIGHTS = _sigmoid_as_mixture()
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,17 @@ class Margin(ABC):
     @property
     @abstractmethod
     def second_moment(self) -> float: ...
+
+    @abstractmethod
+    def panel_edges(self) -> Array:
+        """Edges that cover the law of M, between which its density is smooth."""
+
+    @abstractmethod
+    def density_and_tilt(self, margin: Array) -> tuple[Array, Array]:
+        """The density of M, and the tilt that the labels give the Bayes margin S.
+
+        For a smooth f, E[f(M) S] is the integral of f times the tilt, plus cosine E f'(M).
+        """
 
     def shortfall(self, level: float) -> Array:
         """E[(level - M)^r; M < level] for r = 0 to 4."""
@@ -84,6 +106,13 @@ class MixtureMargin(Margin):
     def second_moment(self) -> float:
         return 1 + (self.separation * self.cosine) ** 2
 
+    def panel_edges(self) -> Array:
+        return self.separation * self.cosine + BULK
+
+    def density_and_tilt(self, margin: Array) -> tuple[Array, Array]:
+        density = normal_density(margin - self.separation * self.cosine)
+        return density, self.separation * density
+
 
 @dataclass(frozen=True)
 class LogisticMargin(Margin):
@@ -97,11 +126,27 @@ class LogisticMargin(Margin):
         sharp = level / self.cosine + steps * max(spread, 1e-15) if self.cosine else steps
         edges = np.concatenate([np.arange(-REACH, REACH + 1), steps / max(m, 1), sharp])
         z, weights = gauss_panels(np.unique(edges[np.abs(edges) <= REACH]), 10)
-        return self.cosine * z, weights * 2 * _density(z) * expit(2 * m * z), spread
+        return self.cosine * z, weights * 2 * normal_density(z) * expit(2 * m * z), spread
 
     @property
     def second_moment(self) -> float:
         return 1.0
+
+    @property
+    def _steepness(self) -> Array:
+        slopes = self.separation / SIGMOID_SCALES
+        return slopes / np.sqrt(1 + slopes**2 * (1 - self.cosine**2))
+
+    def panel_edges(self) -> Array:
+        halvings = np.log2(max(self.cosine * self._steepness[0], 1))
+        near = 1.5 / 2 ** np.arange(1, np.ceil(halvings) + 1)
+        return np.sort(np.concatenate([BULK, near, -near]))
+
+    def density_and_tilt(self, margin: Array) -> tuple[Array, Array]:
+        steepness, outer = self._steepness, 2 * normal_density(margin)
+        inner = np.clip(self.cosine * steepness[:, None] * margin, -30, 30)
+        tilt = (SIGMOID_WEIGHTS * steepness) @ normal_density(inner)
+        return outer * (SIGMOID_WEIGHTS @ ndtr(inner)), outer * tilt
 
 
 @lru_cache(maxsize=256)
@@ -128,8 +173,4 @@ def hinge_oracle(margin: Margin) -> HingeOracle:
 def _normal_below(gap: Array, spread: float) -> tuple[Array, Array]:
     """P(G < gap) and -E[G; G < gap], for G normal with mean 0 and this spread."""
     z = np.clip(gap, -40 * spread, 40 * spread) / spread
-    return ndtr(z), spread * _density(z)
-
-
-def _density(z: Array) -> Array:
-    return np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    return ndtr(z), spread * normal_density(z)

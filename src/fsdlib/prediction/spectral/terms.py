@@ -9,13 +9,12 @@ import numpy as np
 from fsdlib.core.arrays import Array
 from fsdlib.core.quadrature import Complex
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.filters import PCR, Filter, Iterative, Ridge
+from fsdlib.filters import Filter, Iterative
 from fsdlib.prediction.spectral import contours
 from fsdlib.prediction.spectral.equivalent import Equivalent, Top, top_eigenvalue
 from fsdlib.prediction.spectral.resolvents import Nodes, ridge_terms
 from fsdlib.problems.modes import Modes
 
-MAX_N = 10**15
 ORDERS = (8, 12, 18, 27)
 SLOPES = (1.0, 0.25, 0.06)
 TOLERANCE = 1e-6
@@ -26,9 +25,11 @@ BATCH = 200  # values of t that share a contour
 FEW_STEPS = 30
 QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 9) for i in range(9)])
 NO_CUTS = np.empty(0)
+# Filters whose step is set, each with its values of t.
+Runs = list[tuple[Filter, Array]]
 
 
-class Predictor:
+class FilterTerms:
     """What all filters share at one sample size.
 
     Its tables of terms have the axes (bias or variance, order in 1/n, part, t), and hold the
@@ -38,8 +39,6 @@ class Predictor:
     def __init__(
         self, modes: Modes, n: int, cuts: Array = NO_CUTS, finite_size: bool = False
     ) -> None:
-        if n > MAX_N:
-            raise InputError(f"n must be at most {MAX_N:.0e}, got {n:.3g}")
         self.modes, self.finite_size, self.unit = modes, finite_size, modes.variance[0]
         self.model = Equivalent.of(modes, n, cuts)
         self.noise = modes.noise_std**2 + modes.residual
@@ -59,15 +58,14 @@ class Predictor:
         return bias + variance + self.modes.residual, variance
 
     def terms(self, filter: Filter, t: Array) -> Array:
-        closed = np.isinf(t) | (type(filter) is Ridge)
+        closed = np.isinf(t) | filter.closed_form
         terms = np.empty((2, 2, len(self.model.parts), len(t)))
         if closed.any():
             terms[..., closed] = self._ridge(1 / (t[closed] * self.unit))
         if closed.all():
             return terms
-        if isinstance(filter, PCR):
-            cuts = filter.b / (t[~closed] * self.unit)
-            terms[..., ~closed] = np.concatenate([self._pcr(cut) for cut in cuts], axis=-1)
+        if (cuts := filter.cut(t[~closed])) is not None:
+            terms[..., ~closed] = np.concatenate([self._pcr(c / self.unit) for c in cuts], axis=-1)
         else:
             for batch in np.split(np.flatnonzero(~closed), range(BATCH, (~closed).sum(), BATCH)):
                 terms[..., batch] = self._analytic(filter, t[batch])
@@ -122,7 +120,7 @@ class Predictor:
 
         return self._confirmed(integrate, f"pcr at b/t = {cut * self.unit:.4g}")
 
-    def _variants(self, filter: Filter, t: Array) -> tuple[list[tuple[Filter, Array]], Array]:
+    def _variants(self, filter: Filter, t: Array) -> tuple[Runs, Array]:
         """The filter as the fit would set it up, by group of t, and the weights that average them.
 
         The default step follows the sample's top eigenvalue. Where the steps are few, their number
@@ -140,9 +138,34 @@ class Predictor:
         weights = (rows[:, None] == np.arange(len(t))) / np.where(few, len(tops), 1)
         return [(one, times) for one, times in variants if len(times)], weights
 
+    def likely_tops(self) -> Array:
+        """A low, a typical and a high value of the sample's top eigenvalue.
+
+        At the edge of a bulk it lies below the equivalent's, by about n^(-2/3) of it.
+        """
+        top = self._top
+        lag, spread = top.mean * self.model.n ** (-2 / 3), 1.3 * top.deviation
+        tops = top.mean + np.array([-max(spread, 2.5 * lag), 0, max(spread, lag / 2)])
+        return self.unit * np.maximum(tops, top.edge / 1.6)
+
+    def roughly(self, filter: Filter, runs: Runs) -> tuple[Array, Array]:
+        """The risk of these runs and its next term, from one quadrature that is not confirmed."""
+        with np.errstate(all="ignore"):
+            parts, next_term = self.combine(self._integral(filter, runs)(ORDERS[0], True))
+        return parts.sum(axis=(0, 1)) + self.modes.residual, next_term
+
     def _analytic(self, filter: Filter, t: Array) -> Array:
-        model, unit = self.model, self.unit
         variants, average = self._variants(filter, t)
+        what = f"{filter.name} up to t = {t.max():g}"
+        terms = self._confirmed(self._integral(filter, variants), what) @ average
+        if len(variants) >= len(QUANTILES):
+            few = average.max(axis=0) < 1
+            first = next(i for i, part in enumerate(self.model.parts) if part.stop > 0)
+            terms[0, 0, first, few] += self._step_follows_spike(variants[-len(QUANTILES) :])
+        return terms
+
+    def _integral(self, filter: Filter, variants: Runs) -> Callable[[int, bool], Array]:
+        model, unit, t_max = self.model, self.unit, max(times.max() for _, times in variants)
 
         def tables(z: Complex) -> tuple[Complex, Complex]:
             gains = np.vstack([one.gains(z * unit, times) for one, times in variants]) * unit
@@ -150,7 +173,7 @@ class Predictor:
                 return gains, 1 - z * gains
             return gains, np.vstack([one.residuals(z * unit, times) for one, times in variants])
 
-        edges = self._contour(filter, t.max() * unit, tables)
+        edges = self._contour(filter, t_max * unit, tables)
 
         def integrate(order: int, first: bool) -> Array:
             z, w = contours.rule(edges, order)
@@ -164,14 +187,9 @@ class Predictor:
             nodes = Nodes(model, z, kappa, next_order=first or self.finite_size)
             return np.array([nodes.bias(c), nodes.variance(weights)])
 
-        terms = self._confirmed(integrate, f"{filter.name} up to t = {t.max():g}") @ average
-        if len(variants) >= len(QUANTILES):
-            few = average.max(axis=0) < 1
-            first = next(i for i, part in enumerate(model.parts) if part.stop > 0)
-            terms[0, 0, first, few] += self._step_follows_spike(variants[-len(QUANTILES) :])
-        return terms
+        return integrate
 
-    def _step_follows_spike(self, variants: list[tuple[Filter, Array]]) -> Array:
+    def _step_follows_spike(self, variants: Runs) -> Array:
         """The bias that the average misses by pairing each step with every top eigenvalue."""
         top, modes = self._top, self.modes
         x = self.unit * np.maximum(top.mean + top.deviation * QUANTILES, 0)

@@ -1,0 +1,1 @@
+"""Estimators as objects that serve the fit, the simulation, the prediction and YAML."""

@@ -1,0 +1,91 @@
+"""Max margin, logistic regression and the squared-hinge SVM, as methods. No intercept."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fsdlib.components import GridOrValue, component
+from fsdlib.core.arrays import Array, positive
+from fsdlib.core.fits import PenalizedFit, Solution
+from fsdlib.core.gives import Gives
+from fsdlib.core.norms import lq_norm
+from fsdlib.methods.common import settle, solver
+from fsdlib.prediction.convex.classification import ClassifierPredictor
+from fsdlib.prediction.convex.losses import LogisticLoss, Loss, SquaredHingeLoss
+from fsdlib.prediction.interface import Method
+from fsdlib.prediction.variables import (
+    CLASSIFIER_RISK,
+    CLASSIFIER_SPLIT,
+    SEPARABILITY,
+    SUPPORT_SHARE,
+)
+from fsdlib.problems.base import HasModes, require
+from fsdlib.problems.classification.models import ClassificationProblem
+
+# A margin this close to 1 is that of a support vector.
+ON_THE_MARGIN = 1e-6
+
+
+class Classifier(Method):
+    """A linear classifier with a Euclidean penalty, for labels -1 and +1."""
+
+    loss: ClassVar[Loss]
+    rotation_invariant = True
+
+    def check(self, problem: HasModes) -> None:
+        require(problem, ClassificationProblem)
+
+    def predictor(self, problem: HasModes, n: int, k: int | None) -> ClassifierPredictor:
+        return ClassifierPredictor(require(problem, ClassificationProblem), n, k or 0, self.loss)
+
+    def gives(self, split: bool) -> Gives:
+        support = SUPPORT_SHARE if isinstance(self.loss, SquaredHingeLoss) else {}
+        return CLASSIFIER_RISK | support | SEPARABILITY | (CLASSIFIER_SPLIT if split else {})
+
+    def observed(self, X: Array, y: Array, coef: Array) -> dict[str, Any]:
+        return {"norm": lq_norm(coef), "support_share": np.mean(y * (X @ coef) < 1 + ON_THE_MARGIN)}
+
+
+@component("method", "max_margin")
+@dataclass(frozen=True)
+class MaxMargin(Classifier):
+    """argmin |b|_2 subject to y_i <x_i, b> >= 1."""
+
+    loss = SquaredHingeLoss()
+    always_defined = False
+
+    def solve(self, X: Array, y: Array) -> Solution:
+        return solver("max_margin:max_margin")(X, y)
+
+
+@dataclass(frozen=True)
+class _Penalised(Classifier):
+    penalty: GridOrValue | None = None
+    parameter = "penalty"
+
+    def __post_init__(self) -> None:
+        settle(self, partial(positive, "penalty"))
+
+
+@component("method", "logistic")
+@dataclass(frozen=True)
+class Logistic(_Penalised):
+    """argmin sum log(1 + exp(-y_i <x_i, b>)) + penalty |b|^2."""
+
+    loss = LogisticLoss()
+
+    def solve(self, X: Array, y: Array) -> PenalizedFit:
+        return solver("logistic:logistic_regression")(X, y, self.penalty)
+
+
+@component("method", "squared_hinge")
+@dataclass(frozen=True)
+class SquaredHinge(_Penalised):
+    """argmin sum (1 - y_i <x_i, b>)_+^2 + penalty |b|^2."""
+
+    loss = SquaredHingeLoss()
+
+    def solve(self, X: Array, y: Array) -> PenalizedFit:
+        return solver("squared_hinge:squared_hinge_svm")(X, y, self.penalty)

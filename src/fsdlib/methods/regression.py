@@ -1,0 +1,169 @@
+"""Minimum l_q-norm interpolants, the LASSO and the square-root LASSO, as methods."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fsdlib.components import GridOrValue, component
+from fsdlib.core.arrays import Array, positive
+from fsdlib.core.fits import PenalizedFit, Solution
+from fsdlib.core.gives import Gives
+from fsdlib.core.norms import exponent, lq_norm
+from fsdlib.core.search import SearchRange
+from fsdlib.errors import InfeasibleError
+from fsdlib.methods.common import settle, solver
+from fsdlib.prediction.convex.regression import (
+    LARGEST_Q,
+    Penalised,
+    Program,
+    RegressionPredictor,
+    RootLoss,
+)
+from fsdlib.prediction.interface import Method
+from fsdlib.prediction.variables import LQ_RISK, LQ_SPLIT, RECOVERY, SUPPORT_SIZE
+from fsdlib.problems.base import HasModes
+from fsdlib.problems.modes import Modes
+
+# A coefficient below this share of the largest is a solver's rounding of 0.
+ROUNDING = 1e-9
+# A trace that is not listed is spread over this many coordinates.
+UNLISTED = 1e30
+
+
+class LqMethod(Method):
+    """Least squares with an l_q penalty or constraint."""
+
+    @abstractmethod
+    def program(self, value: float) -> Program: ...
+
+    @abstractmethod
+    def search_range(self, modes: Modes, n: int) -> SearchRange: ...
+
+    @property
+    def is_sparse(self) -> bool:
+        return True
+
+    def coordinates(self, problem: HasModes) -> Modes:
+        return problem.coordinates()
+
+    def check(self, problem: HasModes) -> None:
+        self.coordinates(problem)
+
+    def predictor(self, problem: HasModes, n: int, k: int | None) -> RegressionPredictor:
+        modes = self.coordinates(problem)
+        return RegressionPredictor(modes, n, k or 0, self.program, self.search_range(modes, n))
+
+    def gives(self, split: bool) -> Gives:
+        return LQ_RISK | (SUPPORT_SIZE if self.is_sparse else {}) | (LQ_SPLIT if split else {})
+
+    def observed(self, X: Array, y: Array, coef: Array) -> dict[str, Any]:
+        pulls = np.abs(coef) * np.linalg.norm(X, axis=0)
+        return {
+            "norm": lq_norm(coef, self.program(self.setting).q),
+            "support_size": np.count_nonzero(pulls > ROUNDING * pulls.max()),
+        }
+
+
+@component("method", "min_norm")
+@dataclass(frozen=True)
+class MinNorm(LqMethod):
+    """The interpolant of least l_q norm. With more rows than columns, it is least squares."""
+
+    q: GridOrValue | None = 2.0
+    parameter = "q"
+    always_defined = False
+
+    def __post_init__(self) -> None:
+        settle(self, exponent)
+
+    @property
+    def rotation_invariant(self) -> bool:  # type: ignore[override]
+        return self.q in (2, (2,))
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.q in (1, (1,))
+
+    def solve(self, X: Array, y: Array) -> Solution:
+        interpolant = solver("min_norm:min_norm_interpolant")
+        try:
+            return interpolant(X, y, self.q)
+        except InfeasibleError:
+            return interpolant(X, X @ np.linalg.lstsq(X, y)[0], self.q)
+
+    def program(self, value: float) -> Program:
+        return Program(exponent(value))
+
+    def search_range(self, modes: Modes, n: int) -> SearchRange:
+        return SearchRange(1.0, 1.0, LARGEST_Q)
+
+    def coordinates(self, problem: HasModes) -> Modes:
+        """The Euclidean norm is blind to rotations, so the eigenvectors serve."""
+        if not self.rotation_invariant:
+            return problem.coordinates()
+        if not (modes := problem.modes).truncated_trace:
+            return modes
+        return replace(
+            modes,
+            variance=np.append(modes.variance, modes.truncated_trace / UNLISTED),
+            multiplicity=np.append(modes.multiplicity, UNLISTED),
+            energy=np.append(modes.energy, 0),
+            truncated_trace=0.0,
+        )
+
+    def gives(self, split: bool) -> Gives:
+        return super().gives(split) | (RECOVERY if self.is_sparse else {})
+
+
+@component("method", "lasso")
+@dataclass(frozen=True)
+class Lasso(LqMethod):
+    """argmin |y - Xb|^2/(2n) + lam |b|_1, so `lam` is scikit-learn's alpha."""
+
+    lam: GridOrValue | None = None
+    parameter = "lam"
+
+    def __post_init__(self) -> None:
+        settle(self, partial(positive, "lam"))
+
+    def solve(self, X: Array, y: Array) -> PenalizedFit:
+        return solver("lasso:lasso")(X, y, self.lam)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Any:
+        """One run of LARS serves every penalty."""
+        fits = solver("lasso:lasso_path")(X, y, self.values)
+        return fits if np.ndim(self.setting) else fits[0]
+
+    def program(self, value: float) -> Program:
+        return Penalised(1, value)
+
+    def search_range(self, modes: Modes, n: int) -> SearchRange:
+        labels = np.sqrt(modes.energy.sum() + modes.noise_std**2 + modes.residual) or 1.0
+        top, least = np.sqrt(modes.variance[modes.variance > 0][[0, -1]]) * labels
+        return SearchRange(0.1 * top / np.sqrt(n), 1e-6 * least / np.sqrt(n), 20 * top)
+
+
+@component("method", "sqrt_lasso")
+@dataclass(frozen=True)
+class SqrtLasso(LqMethod):
+    """argmin |y - Xb|_2 + lam |b|_1, scaled as in Shang's section 4.3.3."""
+
+    lam: GridOrValue | None = None
+    parameter = "lam"
+
+    def __post_init__(self) -> None:
+        settle(self, partial(positive, "lam"))
+
+    def solve(self, X: Array, y: Array) -> PenalizedFit:
+        return solver("lasso:sqrt_lasso")(X, y, self.lam)
+
+    def program(self, value: float) -> Program:
+        return RootLoss(1, value)
+
+    def search_range(self, modes: Modes, n: int) -> SearchRange:
+        top, least = np.sqrt(modes.variance[modes.variance > 0][[0, -1]])
+        return SearchRange(0.1 * top, 1e-6 * least, 20 * top * np.sqrt(n))

@@ -1,0 +1,1 @@
+"""The scalar equations that predict l_q interpolants, the LASSO and linear classifiers."""

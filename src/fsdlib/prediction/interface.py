@@ -1,0 +1,142 @@
+"""What a method offers, so that it can be fitted, simulated, predicted and tuned."""
+
+import inspect
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fsdlib.components import Part
+from fsdlib.core.arrays import Array, real_array
+from fsdlib.core.gives import Gives
+from fsdlib.core.search import SearchRange
+from fsdlib.errors import InfeasibleError, InputError
+from fsdlib.problems.base import HasModes
+
+VALIDATED = Gives(validated="whether simulation has covered the risk in this range")
+RISK = Gives(risk="predicted squared Sigma-norm of the error") | VALIDATED
+
+
+class Predictor(ABC):
+    """One method's predictions for one problem and sample size, at any value of its parameter."""
+
+    @abstractmethod
+    def table(self, values: Array) -> dict[str, Any]:
+        """The variables that the method gives, with these values along their last axis."""
+
+    @abstractmethod
+    def risk(self, values: Array) -> tuple[Array, Array]:
+        """The risk at each value, and a lower bound on it from that value on."""
+
+    def search_range(self) -> SearchRange:
+        """Where the best value is looked for."""
+        return SearchRange(1.0, 1e-12, 1e12)
+
+
+class PointPredictor(Predictor):
+    """A predictor that takes one value at a time, and whose risk has one dip."""
+
+    @abstractmethod
+    def point(self, value: float) -> dict[str, Any]:
+        """The variables at one value. Raises `InfeasibleError` where the estimator has none."""
+
+    def table(self, values: Array) -> dict[str, Any]:
+        # In order, so that each solution is a good start for the next.
+        points = {value: self.point(value) for value in sorted(values.tolist(), reverse=True)}
+        rows = [points[value] for value in values.tolist()]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+    def risk(self, values: Array) -> tuple[Array, Array]:
+        try:
+            risk = self.table(values)["risk"]
+        except InfeasibleError:
+            risk = np.full(len(values), np.inf)
+        return risk, risk * (1 - 1e-9)
+
+
+class Method(ABC):
+    """An estimator, with its settings as the fields of a frozen dataclass.
+
+    A subclass writes `solve`, and can then be simulated. With `predictor` it can also be predicted
+    and tuned. The field that `parameter` names may be a list, which becomes an axis of the results,
+    or None, to be chosen by `best_t` or `sample_size_for`.
+    """
+
+    parameter: ClassVar[str] = ""
+    # Whether it may see a Bartlett design.
+    rotation_invariant: bool = False
+    # Otherwise its predictor raises `InfeasibleError` for some n, which an experiment records.
+    always_defined: ClassVar[bool] = True
+
+    @abstractmethod
+    def solve(self, X: Array, y: Array) -> Any:
+        """Coefficients or a `Fit`, where the parameter is one number."""
+
+    def predictor(self, problem: HasModes, n: int, k: Any) -> Predictor:
+        """`k` is the dimension of V_J, or None."""
+        raise InputError(f"{self.name} has no prediction: simulate it, or write its `predictor`")
+
+    def check(self, problem: HasModes) -> None:  # noqa: B027
+        """Raise `InputError` if the prediction does not cover this problem."""
+
+    def gives(self, split: bool) -> Gives:
+        """The variables of a prediction, with or without the split over V_J and V_Jc."""
+        return RISK
+
+    def observed(self, X: Array, y: Array, coef: Array) -> dict[str, Any]:
+        """What a simulation measures on one fit, beside its risk."""
+        return {}
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Any:
+        """The fit to a sample, or a list of them if the parameter is a list."""
+        X, y = real_array("X", X, ndim=2), real_array("y", y, ndim=1)
+        fits = [self.at(value).solve(X, y) for value in self.values.tolist()]
+        return fits if np.ndim(self.setting) else fits[0]
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    @property
+    def setting(self) -> Any:
+        """The parameter as it was given. A method that has none counts as set to 0."""
+        return getattr(self, self.parameter) if self.parameter else 0.0
+
+    @property
+    def values(self) -> Array:
+        if self.setting is None:
+            raise InputError(
+                f"{self.name} needs a value of {self.parameter}; best_t finds the best"
+            )
+        return np.atleast_1d(real_array(self.parameter, self.setting, ndim=(0, 1)))
+
+    def at(self, value: Any) -> Self:
+        """This method with another value of its parameter."""
+        return replace(self, **{self.parameter: value}) if self.parameter else self  # type: ignore[type-var]
+
+    @property
+    def axes(self) -> dict[str, Any]:
+        """The labels of its results. One number, or None, makes no dimension."""
+        labels = self.values if np.ndim(self.setting) else self.values[0]
+        return {self.parameter: labels} if self.parameter else {"value": None}
+
+    def outputs(self, split: bool) -> Gives:
+        """`gives`, along its axes."""
+        return self.gives(split).along(" ".join(self.axes))
+
+
+OneMethod = Annotated[Method, Part("method")]
+
+
+def as_method(method: Any) -> Method:
+    """A method, or its class for one whose parameter is left open."""
+    if inspect.isclass(method) and issubclass(method, Method):
+        return method()
+    if not isinstance(method, Method):
+        raise InputError(
+            f"method must be an object such as fsdlib.Lasso(0.1), got {method!r}; a spectral "
+            "method is named by filter and t"
+        )
+    return method

@@ -1,0 +1,124 @@
+"""The risk of a method over fresh samples, in the form of its prediction."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from fsdlib.components import Grid
+from fsdlib.core.arrays import whole
+from fsdlib.core.gives import Gives
+from fsdlib.decomposition.classification import decompose_classifier
+from fsdlib.decomposition.kernel import kernel_decompose
+from fsdlib.decomposition.regression import decompose
+from fsdlib.errors import InfeasibleError, InputError
+from fsdlib.estimators.kernel import kernel_path
+from fsdlib.estimators.spectral import spectral_moments, spectral_path
+from fsdlib.filters import Filters
+from fsdlib.prediction.interface import Method
+from fsdlib.prediction.risk import Dimensions, chosen, dimensions
+from fsdlib.prediction.spectral.method import Spectral
+from fsdlib.prediction.variables import PREDICTED
+from fsdlib.problems.base import Draw, HasModes, Problem
+from fsdlib.problems.classification.models import ClassificationProblem
+from fsdlib.problems.kernel.base import KernelProblem
+from fsdlib.problems.linear import LinearProblem
+from fsdlib.problems.modes import Modes
+from fsdlib.problems.spectra import Spectrum, listable
+
+SOLVED = Gives(solved="share of the samples on which the estimator exists")
+
+
+def simulate_risk(
+    problem: HasModes,
+    n: int,
+    filter: Filters | None = None,
+    t: Grid | None = None,
+    k: Dimensions = None,
+    *,
+    method: Method | None = None,
+    replicates: int = 100,
+    seed: Any = 0,
+) -> xr.Dataset:
+    """What `predict_risk` predicts, as means over independent samples, with the same axes.
+
+    Each variable has its standard error beside it, as `risk` has `risk_se`. The risk of each fit is
+    exact, so no test set is drawn. For a spectral method on a `LinearProblem`, so is the mean over
+    the noise. `seed` is anything that `numpy.random.default_rng` takes.
+
+    The means are over the samples on which the estimator exists, whose share is `solved`. If there
+    are fewer than two, this raises `InfeasibleError`.
+    """
+    method, problem = chosen(filter, t, method), _population(problem)
+    n, replicates = problem.check_size(n), whole("replicates", replicates, least=2)
+    if problem.is_compressed(n) and not method.rotation_invariant:
+        raise InputError(f"{method.name} is not blind to rotations: set bartlett to false")
+    sizes, runs, rng = dimensions(problem, method, k), [], np.random.default_rng(seed)
+    measure: Any = _filtered if isinstance(method, Spectral) else _fitted
+    for _ in range(replicates):
+        try:
+            runs.append(measure(problem, problem.draw(n, rng), method, sizes))
+        except InfeasibleError as error:
+            cause = str(error)
+    if len(runs) < 2:
+        raise InfeasibleError(f"{len(runs)} of {replicates} samples have an answer: {cause}")
+    gives, values = Gives() | SOLVED, {"solved": len(runs) / replicates}
+    for name, output in method.outputs(k is not None).items():
+        if name in runs[0] and name != "k":
+            stack, meaning = np.array([run[name] for run in runs]), output.meaning
+            gives[name] = replace(output, meaning=meaning.replace(PREDICTED, "mean "))
+            gives[f"{name}_se"] = replace(output, meaning=f"standard error of {name}")
+            values[name] = stack.mean(axis=0)
+            values[f"{name}_se"] = stack.std(axis=0, ddof=1) / np.sqrt(len(runs))
+    return gives.dataset(method.axes, **values)
+
+
+def _population(problem: HasModes) -> Problem:
+    if not isinstance(problem, Modes):
+        return problem
+    if problem.residual or problem.truncated_trace or problem.design is None:
+        raise InputError(
+            "Modes can be sampled only with a design, and no residual or unlisted trace"
+        )
+    last = np.flatnonzero(problem.energy).max(initial=0) + 1
+    listable("signal", int(problem.edges[last]))
+    weight = (problem.multiplicity * problem.variance)[:last]
+    sizes = np.sqrt(problem.energy[:last] / np.where(weight > 0, weight, np.inf))
+    signal = np.repeat(sizes, problem.multiplicity[:last].astype(int))
+    spectrum = Spectrum(problem.variance, problem.multiplicity)
+    return LinearProblem(spectrum, signal, problem.noise_std, problem.design)
+
+
+def _arrays(split: xr.Dataset) -> dict[Any, Any]:
+    return {name: one.values for name, one in split.variables.items()}
+
+
+def _filtered(problem: Any, draw: Draw, method: Spectral, k: Any) -> dict[str, Any]:
+    filter, t, k = method.filter, method.values, 0 if k is None else k
+    if isinstance(problem, KernelProblem):
+        dual = kernel_path(problem.matrix(draw.X), draw.y, filter, t=t)
+        return _arrays(kernel_decompose(problem, draw.X, dual, k, t=t, filter=filter))
+    if isinstance(problem, LinearProblem) and draw.noise is not None:
+        fit = spectral_moments(problem, draw, filter, t=t)
+        return _arrays(decompose(problem, fit["coef"], k, coef_variance=fit["coef_variance"]))
+    method.check(problem)
+    return _arrays(decompose(problem, spectral_path(draw.X, draw.y, filter, t=t), k))
+
+
+def _fitted(problem: Any, draw: Draw, method: Method, k: int | None) -> dict[str, Any]:
+    coefs = np.atleast_2d(np.asarray(method.fit(draw.X, draw.y), float))
+    pairs = zip(method.values.tolist(), coefs, strict=True)
+    rows = [method.at(value).observed(draw.X, draw.y, coef) for value, coef in pairs]
+    split = {}
+    if isinstance(problem, ClassificationProblem):
+        rows = [row | _classified(problem, coef, k) for row, coef in zip(rows, coefs, strict=True)]
+    else:
+        split = _arrays(decompose(problem, coefs, k or 0))
+    return split | {name: [row[name] for row in rows] for name in rows[0]}
+
+
+def _classified(problem: ClassificationProblem, coef: Any, k: int | None) -> dict[str, Any]:
+    if k is not None:
+        return _arrays(decompose_classifier(problem, coef, k))
+    return {"risk": (risk := problem.risk(coef)), "excess_risk": risk - problem.bayes_risk}
