@@ -49,16 +49,33 @@ EXPERIMENTS = [
         "{use: interpolant_surrogate, k: 2}, {use: effective_width, k: 2}, "
         "{use: free_spread, k: 2},"
         " {use: isomorphy, k: 2}, {use: distortion, k: 2, steps: 2}",
-        "interpolant_rate, free_energy_bound, {use: free_body, q: [1, 2]}",
+        "interpolant_rate, free_energy_bound, {use: free_body, q: [1, 2]}, recovery_threshold,"
+        " {use: predict_risk, at: [1]}, {use: predict_risk, method: {use: min_norm, q: [1, 3]}}",
     ),
-    (LINEAR, "{use: lasso, lam: [0.1, 1]}", "{use: free_spread, at: [1]}", "lasso_support"),
-    (LINEAR, "min_norm_antithetic, {use: sqrt_lasso, lam: 1}", "{use: dimension, k: 1}", ""),
+    (
+        LINEAR,
+        "{use: lasso, lam: [0.1, 1]}",
+        "{use: free_spread, at: [1]}",
+        "lasso_support, predict_risk, best_t",
+    ),
+    (
+        LINEAR,
+        "min_norm_antithetic, {use: sqrt_lasso, lam: 1}",
+        "{use: dimension, k: 1}",
+        "predict_risk",
+    ),
     (LINEAR, "{use: corrupted_interpolant, noise_norm: [0, 1]}", "", "l2_interpolator_bounds"),
     (
         CLASSES,
         "max_margin",
         "{use: classifier_split, k: 2}, {use: margin_surrogate, k: 2}",
-        "max_margin_rate, sign_flips",
+        "max_margin_rate, sign_flips, {use: predict_risk, k: 2}, separability_threshold",
+    ),
+    (
+        CLASSES,
+        "{use: logistic, penalty: [1, 2]}, {use: squared_hinge, penalty: [1, 2]}",
+        "classifier_split",
+        "{use: predict_risk, k: 1}, best_t",
     ),
     (KERNEL, "{use: kernel_ridge, lam: [0, 1]}", "kernel_dimension", "kernel_ridge_rate"),
     (KERNEL, "{use: kernel_spectral, t: [1, 5]}", "kernel_dimension", ""),
@@ -127,6 +144,8 @@ def test_the_outline_is_what_the_jobs_store(lab, experiment):
         ("spectral_moments", {"t": [3.0]}),
         ("corrupted_interpolant", {"noise_norm": [1.0]}),
         ("max_margin", {}),
+        ("logistic", {"penalty": [0.1]}),
+        ("squared_hinge", {"penalty": [0.1]}),
         ("min_norm", {"q": 2}),
         ("min_norm", {"q": 1.5}),
         ("min_norm_antithetic", {"q": 2}),

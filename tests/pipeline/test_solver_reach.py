@@ -1,4 +1,4 @@
-"""Editing one solver recomputes only the experiments that use it, and no rate imports one."""
+"""Editing one solver recomputes only the experiments that use it, and no theory imports one."""
 
 from functools import cache
 
@@ -8,16 +8,19 @@ from fsdlib.pipeline.config.models import Settings
 from fsdlib.pipeline.plan.build import plan_experiment
 from fsdlib.pipeline.store.layout import BUNDLED, EXPERIMENTS
 
-SOLVERS = ["min_norm", "max_margin", "lasso"]
+SOLVERS = ["min_norm", "max_margin", "lasso", "logistic"]
 USES = {
     "dvoretzky_milman": [],
     "lq_benign_overfitting": ["min_norm"],
     "lq_noise_exponent": ["min_norm"],
     "basis_pursuit": ["min_norm", "lasso"],
     "basis_pursuit_conjecture": ["min_norm"],
-    "self_regularization": SOLVERS,
+    "self_regularization": ["min_norm", "max_margin", "lasso"],
     "lasso_support": ["lasso"],
     "max_margin": ["max_margin"],
+    "lasso_risk": ["lasso"],
+    "l1_descent": ["min_norm"],
+    "margin_transition": ["max_margin", "logistic"],
 }
 
 
@@ -37,5 +40,5 @@ def test_keys_hash_only_the_solvers_in_use(name):
 
 
 @pytest.mark.parametrize("name", USES)
-def test_problems_and_rates_import_no_solver(name):
+def test_problems_rates_and_predictions_import_no_solver(name):
     assert not solvers_in(*(plan(name)[stage] for stage in {"problem", "bounds"} & set(plan(name))))

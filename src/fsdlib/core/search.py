@@ -77,13 +77,18 @@ def minimise(curve: Curve, scale: float, low: float, high: float, then_inf: bool
     return Minimum(float(t[best]), float(values[best]), t[best] in ends)
 
 
-def least_size(risk_at: Callable[[int], float], target: float, n_max: int) -> int | None:
-    """The n at which the risk first falls to `target`, exact up to 1000 and then within 0.1%."""
+def least_size(
+    risk_at: Callable[[int], float], target: float, n_max: int, growth: float = 8
+) -> int | None:
+    """The n at which the risk first falls to `target`, exact up to 1000 and then within 0.1%.
+
+    A dip that is narrower than the factor `growth` may be missed.
+    """
     low, above, high = 0, np.inf, min(64, n_max)
     while (below := risk_at(high)) > target:
         if high == n_max:
             return None
-        low, above, high = high, below, min(8 * high, n_max)
+        low, above, high = high, below, min(round(growth * high), n_max)
     streak = 0
     while high - low > max(1, 1e-3 * high):
         # Risks are near power laws, so interpolate on log axes, unless one end is stuck.

@@ -23,6 +23,7 @@ from fsdlib.prediction.variables import (
 )
 from fsdlib.problems.base import HasModes, require
 from fsdlib.problems.classification.models import ClassificationProblem
+from fsdlib.problems.subspace import Subspace
 
 # A margin this close to 1 is that of a support vector.
 ON_THE_MARGIN = 1e-6
@@ -37,8 +38,10 @@ class Classifier(Method):
     def check(self, problem: HasModes) -> None:
         require(problem, ClassificationProblem)
 
-    def predictor(self, problem: HasModes, n: int, k: int | None) -> ClassifierPredictor:
-        return ClassifierPredictor(require(problem, ClassificationProblem), n, k or 0, self.loss)
+    def predictor(
+        self, problem: HasModes, n: int, split: int | Subspace | None
+    ) -> ClassifierPredictor:
+        return ClassifierPredictor(require(problem, ClassificationProblem), n, split, self.loss)
 
     def gives(self, split: bool) -> Gives:
         support = SUPPORT_SHARE if isinstance(self.loss, SquaredHingeLoss) else {}

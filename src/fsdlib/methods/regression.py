@@ -27,6 +27,7 @@ from fsdlib.prediction.interface import Method
 from fsdlib.prediction.variables import LQ_RISK, LQ_SPLIT, RECOVERY, SUPPORT_SIZE
 from fsdlib.problems.base import HasModes
 from fsdlib.problems.modes import Modes
+from fsdlib.problems.subspace import Subspace
 
 # A coefficient below this share of the largest is a solver's rounding of 0.
 ROUNDING = 1e-9
@@ -53,9 +54,11 @@ class LqMethod(Method):
     def check(self, problem: HasModes) -> None:
         self.coordinates(problem)
 
-    def predictor(self, problem: HasModes, n: int, k: int | None) -> RegressionPredictor:
+    def predictor(
+        self, problem: HasModes, n: int, split: int | Subspace | None
+    ) -> RegressionPredictor:
         modes = self.coordinates(problem)
-        return RegressionPredictor(modes, n, k or 0, self.program, self.search_range(modes, n))
+        return RegressionPredictor(modes, n, split, self.program, self.search_range(modes, n))
 
     def gives(self, split: bool) -> Gives:
         return LQ_RISK | (SUPPORT_SIZE if self.is_sparse else {}) | (LQ_SPLIT if split else {})

@@ -74,8 +74,8 @@ class Method(ABC):
     def solve(self, X: Array, y: Array) -> Any:
         """Coefficients or a `Fit`, where the parameter is one number."""
 
-    def predictor(self, problem: HasModes, n: int, k: Any) -> Predictor:
-        """`k` is the dimension of V_J, or None."""
+    def predictor(self, problem: HasModes, n: int, split: Any) -> Predictor:
+        """`split` is the dimension k of V_J, a `Subspace` spanned by coordinates, or None."""
         raise InputError(f"{self.name} has no prediction: simulate it, or write its `predictor`")
 
     def check(self, problem: HasModes) -> None:  # noqa: B027

@@ -160,7 +160,8 @@ def _least_n(problem: HasModes, method: Method, target: float, n_max: int) -> tu
         finite.extend([n] * bool(risk < np.inf))
         return risk
 
-    n = least_size(risk_at, target, n_max)
+    # An interpolant's risk dips and then rises again, towards the n where it stops existing.
+    n = least_size(risk_at, target, n_max, growth=8 if method.always_defined else 1.2)
     return n or np.inf, n or max(finite, default=n_max)
 
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
-from fsdlib.components import Grid, Index, component
+from fsdlib.components import Count, Grid, Index, component
 from fsdlib.core.arrays import finite_array, whole
 from fsdlib.core.gives import Gives
 from fsdlib.errors import InfeasibleError, InputError
@@ -13,7 +14,8 @@ from fsdlib.filters import Filters
 from fsdlib.prediction.interface import Method, OneMethod, as_method
 from fsdlib.prediction.spectral.method import Spectral
 from fsdlib.prediction.variables import EVERY_PREDICTION
-from fsdlib.problems.base import HasModes, Problem
+from fsdlib.problems.base import HasModes, Problem, require
+from fsdlib.problems.subspace import Subspace
 
 MAX_N = 10**15
 Dimensions = Index | list[Index] | None
@@ -40,8 +42,12 @@ def sample_size(n: int) -> int:
     return n
 
 
-def dimensions(problem: HasModes, method: Method, k: Dimensions) -> Any:
-    """The dimension of V_J: one for each t of a spectral method, or else one in all."""
+def split_of(problem: HasModes, method: Method, k: Dimensions, coordinates: Any) -> Any:
+    """V_J as a predictor takes it. A spectral method has a k for each t, and any other just one."""
+    if coordinates is not None:
+        if isinstance(method, Spectral):
+            raise InputError("a spectral method is split along eigendirections: give k instead")
+        return Subspace(require(problem, Problem), k, coordinates)
     if k is None:
         return None
     p = (problem.linear_model.modes if isinstance(problem, Problem) else problem.modes).p
@@ -64,6 +70,7 @@ def predict_risk(
     finite_size: bool = False,
     *,
     method: Method | None = None,
+    coordinates: ArrayLike | None = None,
 ) -> xr.Dataset:
     """The mean risk of a spectral method at each `t`, or of a `method` such as `Lasso(0.1)`.
 
@@ -78,7 +85,8 @@ def predict_risk(
     energy is part of the bias on V_Jc.
 
     The other methods also give the `norm` of the estimate, its `support_size` or `support_share`,
-    and the threshold `recovery_n` or `separable_p`, where they have those.
+    and the threshold `recovery_n` or `separable_p`, where they have those. For them V_J may
+    also be spanned by `coordinates`, as indices from 0 or as a mask.
 
     Raises `InputError` for a problem that the prediction does not cover; `InfeasibleError`, which
     is one, where the estimator is singular or does not exist; and `ConvergenceError` if the
@@ -86,23 +94,30 @@ def predict_risk(
     """
     method = chosen(filter, t, method, finite_size)
     method.check(problem)
-    predictor = method.predictor(problem, sample_size(n), dimensions(problem, method, k))
-    gives, table = method.outputs(k is not None), predictor.table(method.values)
+    split = split_of(problem, method, k, coordinates)
+    table = method.predictor(problem, sample_size(n), split).table(method.values)
+    gives = method.outputs(split is not None)
     return gives.dataset(method.axes, **{name: table[name] for name in gives})
 
 
 def _can_predict(
-    problem: Problem, filter: Any, t: Any, k: Dimensions, finite_size: bool, method: Any
+    problem: Problem, filter: Any, t: Any, k: Dimensions, finite_size: bool, method: Any, at: Any
 ) -> None:
     method = chosen(filter, t, method, finite_size)
     method.check(problem)
-    dimensions(problem, method, k)
+    if at and max(at) > (p := problem.linear_model.modes.p):
+        raise InputError(f"at reaches coordinate {max(at)}, but p = {p:.0f}")
+    split_of(problem, method, k, _from_zero(at))
 
 
-def _predicted(filter: Any, t: Any, k: Dimensions, method: Any) -> Gives:
+def _from_zero(at: list[int] | None) -> list[int] | None:
+    return None if at is None else [one - 1 for one in at]
+
+
+def _predicted(filter: Any, t: Any, k: Dimensions, method: Any, at: Any) -> Gives:
     method = chosen(filter, t, method)
-    axes = {dim: list(at) for dim, at in method.axes.items() if np.ndim(at)}
-    gives = method.outputs(k is not None)
+    axes = {dim: list(labels) for dim, labels in method.axes.items() if np.ndim(labels)}
+    gives = method.outputs(k is not None or at is not None)
     if not method.always_defined:
         gives = gives.where("defined") | gives.pick("validated") | DEFINED.along(" ".join(axes))
     return gives.keeping(axes).labelled(**axes)
@@ -125,11 +140,13 @@ def predicted_or_flagged(
     k: Dimensions = None,
     finite_size: bool = False,
     method: OneMethod | None = None,
+    at: list[Count] | None = None,
 ) -> xr.Dataset:
     """The risk of whatever was fitted, without constants. Where it has none, `defined` is false."""
-    gives, method = _predicted(filter, t, k, method), chosen(filter, t, method, finite_size)
+    gives, method = _predicted(filter, t, k, method, at), chosen(filter, t, method, finite_size)
     try:
-        result, defined = predict_risk(problem, n, k=k, method=method), True
+        result = predict_risk(problem, n, k=k, method=method, coordinates=_from_zero(at))
+        defined = True
     except InfeasibleError:
         blank = dict.fromkeys(gives, np.nan) | {"validated": False}
         result, defined = gives.dataset(method.axes, **blank), False

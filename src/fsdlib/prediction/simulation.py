@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from fsdlib.components import Grid
-from fsdlib.core.arrays import whole
+from fsdlib.core.arrays import Array, whole
 from fsdlib.core.gives import Gives
 from fsdlib.decomposition.classification import decompose_classifier
 from fsdlib.decomposition.kernel import kernel_decompose
@@ -17,7 +18,7 @@ from fsdlib.estimators.kernel import kernel_path
 from fsdlib.estimators.spectral import spectral_moments, spectral_path
 from fsdlib.filters import Filters
 from fsdlib.prediction.interface import Method
-from fsdlib.prediction.risk import Dimensions, chosen, dimensions
+from fsdlib.prediction.risk import Dimensions, chosen, split_of
 from fsdlib.prediction.spectral.method import Spectral
 from fsdlib.prediction.variables import PREDICTED
 from fsdlib.problems.base import Draw, HasModes, Problem
@@ -26,6 +27,7 @@ from fsdlib.problems.kernel.base import KernelProblem
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.modes import Modes
 from fsdlib.problems.spectra import Spectrum, listable
+from fsdlib.problems.subspace import Subspace
 
 SOLVED = Gives(solved="share of the samples on which the estimator exists")
 
@@ -38,6 +40,7 @@ def simulate_risk(
     k: Dimensions = None,
     *,
     method: Method | None = None,
+    coordinates: ArrayLike | None = None,
     replicates: int = 100,
     seed: Any = 0,
 ) -> xr.Dataset:
@@ -54,17 +57,17 @@ def simulate_risk(
     n, replicates = problem.check_size(n), whole("replicates", replicates, least=2)
     if problem.is_compressed(n) and not method.rotation_invariant:
         raise InputError(f"{method.name} is not blind to rotations: set bartlett to false")
-    sizes, runs, rng = dimensions(problem, method, k), [], np.random.default_rng(seed)
+    split, runs, rng = split_of(problem, method, k, coordinates), [], np.random.default_rng(seed)
     measure: Any = _filtered if isinstance(method, Spectral) else _fitted
     for _ in range(replicates):
         try:
-            runs.append(measure(problem, problem.draw(n, rng), method, sizes))
+            runs.append(measure(problem, problem.draw(n, rng), method, split))
         except InfeasibleError as error:
             cause = str(error)
     if len(runs) < 2:
         raise InfeasibleError(f"{len(runs)} of {replicates} samples have an answer: {cause}")
     gives, values = Gives() | SOLVED, {"solved": len(runs) / replicates}
-    for name, output in method.outputs(k is not None).items():
+    for name, output in method.outputs(split is not None).items():
         if name in runs[0] and name != "k":
             stack, meaning = np.array([run[name] for run in runs]), output.meaning
             gives[name] = replace(output, meaning=meaning.replace(PREDICTED, "mean "))
@@ -106,19 +109,17 @@ def _filtered(problem: Any, draw: Draw, method: Spectral, k: Any) -> dict[str, A
     return _arrays(decompose(problem, spectral_path(draw.X, draw.y, filter, t=t), k))
 
 
-def _fitted(problem: Any, draw: Draw, method: Method, k: int | None) -> dict[str, Any]:
-    coefs = np.atleast_2d(np.asarray(method.fit(draw.X, draw.y), float))
-    pairs = zip(method.values.tolist(), coefs, strict=True)
-    rows = [method.at(value).observed(draw.X, draw.y, coef) for value, coef in pairs]
-    split = {}
-    if isinstance(problem, ClassificationProblem):
-        rows = [row | _classified(problem, coef, k) for row, coef in zip(rows, coefs, strict=True)]
-    else:
-        split = _arrays(decompose(problem, coefs, k or 0))
-    return split | {name: [row[name] for row in rows] for name in rows[0]}
+def _fitted(problem: Any, draw: Draw, method: Method, split: Any) -> dict[str, Any]:
+    coefs, rows = np.atleast_2d(np.asarray(method.fit(draw.X, draw.y), float)), []
+    for value, coef in zip(method.values.tolist(), coefs, strict=True):
+        rows.append(method.at(value).observed(draw.X, draw.y, coef) | _risks(problem, coef, split))
+    return {name: [row[name] for row in rows] for name in rows[0]}
 
 
-def _classified(problem: ClassificationProblem, coef: Any, k: int | None) -> dict[str, Any]:
-    if k is not None:
-        return _arrays(decompose_classifier(problem, coef, k))
+def _risks(problem: Any, coef: Array, split: Any) -> dict[str, Any]:
+    way: dict[str, Any] = {"subspace": split} if isinstance(split, Subspace) else {"k": split or 0}
+    if not isinstance(problem, ClassificationProblem):
+        return _arrays(decompose(problem, coef, **way))
+    if split is not None:
+        return _arrays(decompose_classifier(problem, coef, **way))
     return {"risk": (risk := problem.risk(coef)), "excess_risk": risk - problem.bayes_risk}

@@ -24,6 +24,8 @@ from fsdlib.components import (
 )
 from fsdlib.core.gives import Gives, Output
 from fsdlib.errors import InputError
+from fsdlib.methods.as_fit import as_fit
+from fsdlib.prediction.interface import Method
 from fsdlib.problems.base import Problem, require
 from fsdlib.problems.modes import Modes
 
@@ -59,7 +61,10 @@ def marker(annotation: Any) -> Part | Written | GivenBy | None:
 
 @cache
 def component_at(kind: str, target: str) -> "Component":
-    return Component(kind, pkgutil.resolve_name(target), target.startswith("fsdlib."))
+    function = pkgutil.resolve_name(target)
+    if kind == "fit" and inspect.isclass(function) and issubclass(function, Method):
+        function = as_fit(function, target)
+    return Component(kind, function, target.startswith("fsdlib."))
 
 
 @dataclass(frozen=True)

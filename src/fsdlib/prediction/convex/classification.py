@@ -24,10 +24,11 @@ from fsdlib.core.search import SearchRange
 from fsdlib.errors import InfeasibleError
 from fsdlib.prediction.convex.groups import Groups
 from fsdlib.prediction.convex.losses import Loss
-from fsdlib.prediction.convex.state import DOUBT_LIMIT, LEAST_N, StateEquations, resolutions, solve
+from fsdlib.prediction.convex.state import DOUBT_LIMIT, LEAST_N, Solver, StateEquations
 from fsdlib.prediction.convex.thresholds import separable_ratio
 from fsdlib.prediction.interface import PointPredictor
 from fsdlib.problems.classification.models import ClassificationProblem
+from fsdlib.problems.subspace import Subspace
 
 # Max margin is the squared hinge with this penalty, in units of the least variance.
 VANISHING = 1e-20
@@ -115,13 +116,15 @@ class _Equations(StateEquations):
 class ClassifierPredictor(PointPredictor):
     """Its parameter is the penalty. A penalty of 0 asks for the separator of the largest margin."""
 
-    def __init__(self, problem: ClassificationProblem, n: int, k: int, loss: Loss) -> None:
+    def __init__(
+        self, problem: ClassificationProblem, n: int, split: int | Subspace | None, loss: Loss
+    ) -> None:
         self.problem, self.n, self.loss = problem, n, loss
-        groups = Groups.of(problem.features.modes, k)
+        groups = Groups.of(problem.features.modes, split)
         shares = groups.energy / groups.variance / groups.variance / problem.separation**2
-        self.groups, self._sketch = resolutions(replace(groups, energy=shares), 1 / n)
+        self._solver = Solver(replace(groups, energy=shares), 1 / n)
+        self.groups = self._solver.groups
         self.threshold = n * separable_ratio(problem.margin_law, problem.separation)
-        self._near: Array | None = None
 
     def search_range(self) -> SearchRange:
         scale = self.n * self.groups.variance.max()
@@ -135,10 +138,9 @@ class ClassifierPredictor(PointPredictor):
                 f"p is {groups.rank:.0f}; SquaredHinge and Logistic have an answer for any p"
             )
         penalty = value or VANISHING * groups.variance.min()
-        exact = sketch = _Equations(self.problem, groups, n, self.loss, penalty)
-        if self._sketch is not groups:
-            sketch = _Equations(self.problem, self._sketch, n, self.loss, penalty)
-        self._near = point = solve(exact, sketch, self._near)
+        exact, _, point = self._solver(
+            lambda on: _Equations(self.problem, on, n, self.loss, penalty)
+        )
         kept, freedom, means = exact.state(point)
         signal = np.exp(point[0]) / (exact.shares @ kept) * kept
         noise = n * means.square * (kept / freedom) ** 2

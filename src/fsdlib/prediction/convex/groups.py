@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fsdlib.core.arrays import Array, Indices
 from fsdlib.problems.modes import Modes
+from fsdlib.problems.subspace import Subspace
 
 
 @dataclass(frozen=True)
@@ -19,15 +20,23 @@ class Groups:
     in_head: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, modes: Modes, k: int) -> "Groups":
-        """J holds the first k coordinates. Those of variance 0 are dropped."""
-        head = np.clip(k - modes.edges[:-1], 0, modes.multiplicity)
-        count = np.append(head, modes.multiplicity - head)
-        variance = np.tile(modes.variance, 2)
-        energy = np.tile(modes.energy / modes.multiplicity, 2)
-        kept, in_head = (count > 0) & (variance > 0), np.arange(len(count)) < len(head)
-        groups = cls(variance[kept], count[kept], energy[kept], in_head[kept])
-        return groups._pooled(groups._bins(groups.variance, groups.energy))
+    def of(cls, modes: Modes, split: int | Subspace | None) -> "Groups":
+        """J holds the top `split` coordinates, or a subspace's. Those of variance 0 are dropped."""
+        pairs = modes.variance + 1j * (modes.energy / modes.multiplicity)
+        kinds, kind = np.unique(pairs, return_inverse=True)
+        if isinstance(split, Subspace):
+            chosen = split.head_variances + 1j * (split.head_variances * split.head_signal**2)
+            head = np.bincount(np.searchsorted(kinds, chosen), minlength=len(kinds))
+        else:
+            head = np.bincount(
+                kind, np.clip((split or 0) - modes.edges[:-1], 0, modes.multiplicity)
+            )
+        count, kinds = (
+            np.append(head, np.bincount(kind, modes.multiplicity) - head),
+            np.tile(kinds, 2),
+        )
+        kept, in_head = (count > 0) & (kinds.real > 0), np.arange(len(count)) < len(head)
+        return cls(kinds.real[kept], count[kept].astype(float), kinds.imag[kept], in_head[kept])
 
     def __len__(self) -> int:
         return len(self.count)

@@ -22,11 +22,12 @@ from fsdlib.core.search import SearchRange
 from fsdlib.errors import InfeasibleError
 from fsdlib.prediction.convex.groups import Groups
 from fsdlib.prediction.convex.shrinkage import Moments, shrunk
-from fsdlib.prediction.convex.state import DOUBT_LIMIT, LEAST_N, StateEquations, resolutions, solve
+from fsdlib.prediction.convex.state import DOUBT_LIMIT, LEAST_N, Solver, StateEquations
 from fsdlib.prediction.convex.thresholds import statistical_dimension
 from fsdlib.prediction.interface import PointPredictor
 from fsdlib.problems.laws import Gaussian, Rademacher
 from fsdlib.problems.modes import Modes
+from fsdlib.problems.subspace import Subspace
 
 # A noiseless problem gets this share of the signal's size as noise, so that it has a root too.
 LEAST_NOISE = 1e-12
@@ -37,7 +38,9 @@ NO_SHRINKAGE = -300.0
 # The range in which predictions were compared with simulation.
 LARGEST_Q = 10
 RECOVERY_MARGIN = 3.0
-WIDEST_RADEMACHER = 15
+# If this many sqrt(n) more rows leave less than this share of the risk, some samples recover.
+TRANSITION, COLLAPSE = 2.0, 0.3
+WIDEST: dict[type, int] = {Gaussian: 400, Rademacher: 15}  # p/n
 
 
 @dataclass(frozen=True)
@@ -128,7 +131,7 @@ class RegressionPredictor(PointPredictor):
         self,
         modes: Modes,
         n: int,
-        k: int,
+        split: int | Subspace | None,
         program: Callable[[float], Program],
         search: SearchRange,
     ) -> None:
@@ -136,9 +139,8 @@ class RegressionPredictor(PointPredictor):
         self.signal = float(np.sqrt(modes.energy.sum()))
         self.noise = float(np.sqrt(modes.noise_std**2 + modes.residual))
         self._noise = max(self.noise, LEAST_NOISE * self.signal) or 1.0
-        faint = (self._noise**2 + 1e-4 * self.signal**2) / n
-        self.groups, self._sketch = resolutions(Groups.of(modes, k), faint)
-        self._near: Array | None = None
+        self._solver = Solver(Groups.of(modes, split), faint=self._noise**2 / n)
+        self.groups = self._solver.groups
 
     def search_range(self) -> SearchRange:
         return self._search
@@ -149,11 +151,7 @@ class RegressionPredictor(PointPredictor):
                 f"the interpolant is singular at p = n = {self.n}: with any noise its mean risk "
                 "is infinite, so move n or p, or add a penalty"
             )
-        exact = sketch = _Equations(program, self.groups, self.n, self._noise)
-        if self._sketch is not self.groups:
-            sketch = _Equations(program, self._sketch, self.n, self._noise)
-        self._near = solve(exact, sketch, self._near)
-        return exact, sketch, self._near
+        return self._solver(lambda groups: _Equations(program, groups, self.n, self._noise))
 
     def point(self, value: float) -> dict[str, Any]:
         program, groups = self._program(value), self.groups
@@ -167,7 +165,8 @@ class RegressionPredictor(PointPredictor):
             support, trusted = groups.count[groups.energy > 0].sum(), self._recovers_surely(sketch)
         else:
             powers, log_unit = groups.count * moments.penalty, q * point[1] - point[0]
-            trusted = self._doubt(sketch, point) <= DOUBT_LIMIT
+            with np.errstate(all="ignore"):  # a doubt that overflows is too large
+                trusted = self._doubt(sketch, point) <= DOUBT_LIMIT
         head, outside = groups.in_head, self.modes.residual
         return {
             "risk": error.sum() + outside,
@@ -188,10 +187,13 @@ class RegressionPredictor(PointPredictor):
         """Whether recovery outlasts the width of the transition, which is of order sqrt(n)."""
         if not self.signal or (sketch.program.interpolates and self.groups.rank < self.n):
             return True
-        fewer = max(self.n - RECOVERY_MARGIN * np.sqrt(self.n), 1) + 0.5
-        equations = _Equations(sketch.program, sketch.groups, fewer, self._noise)
-        log_omega = solve(equations, equations, self._near)[1]
-        return bool(np.exp(log_omega) * self.n**0.5 < RECOVERED * self._noise)
+        return self._risk_at(sketch, -RECOVERY_MARGIN) < (RECOVERED * self._noise) ** 2
+
+    def _risk_at(self, sketch: _Equations, shift: float) -> float:
+        """With `shift` sqrt(n) more rows, and half a row that keeps clear of p = n."""
+        rows = max(round(self.n + shift * np.sqrt(self.n)), 1) + 0.5
+        equations = _Equations(sketch.program, sketch.groups, rows, self._noise)
+        return equations.risk(self._solver.nearby(equations))
 
     def _doubt(self, sketch: _Equations, point: Array) -> float:
         """The rough size of the terms of order 1/n that are left out, relative to the risk.
@@ -203,17 +205,22 @@ class RegressionPredictor(PointPredictor):
         """
         slopes, here = jacobian(sketch, point), sketch(point)
         larger = _Equations(sketch.program, sketch.groups, self.n * np.exp(DIFFERENCE), self._noise)
+        if not np.linalg.det(slopes):
+            return np.inf
         move = np.linalg.solve(slopes, here - larger(point))
         risk = sketch.risk(point)
         elasticity = (larger.risk(point + move) / risk - 1) / DIFFERENCE
+        if elasticity < -1 and self._risk_at(sketch, TRANSITION) < COLLAPSE * risk:
+            return np.inf
         gain = 2 * abs(np.linalg.solve(slopes, [0, 1])[1])
         wobble = np.array([sketch.program.q - 2, 1]) / np.sqrt(self.n)  # at a fixed kappa
         bend = (sketch.risk(point + wobble) + sketch.risk(point - wobble)) / (2 * risk) - 1
-        slack = max(1 - sketch.groups.count @ sketch.moments(point).slope / self.n, 0)
+        slack = max(1 - float(sketch.groups.count @ sketch.moments(point).slope) / self.n, 0)
         rows = 0.5 + max(abs(elasticity), gain - 1) + slack * (2.7 + self.n * abs(bend) / 2)
         return rows / self.n
 
     def _is_covered(self, q: float) -> bool:
-        design, narrow = self.modes.design, self.groups.rank <= WIDEST_RADEMACHER * self.n
-        is_known = isinstance(design, Gaussian) or (isinstance(design, Rademacher) and narrow)
-        return is_known and self.n >= LEAST_N and q <= LARGEST_Q
+        widest = WIDEST.get(type(self.modes.design), 0)
+        # Only the Euclidean norm can be simulated in any dimension.
+        is_narrow = self.groups.rank <= widest * self.n or (q == 2 and widest > 0)
+        return is_narrow and self.n >= LEAST_N and q <= LARGEST_Q

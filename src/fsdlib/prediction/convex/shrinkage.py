@@ -16,6 +16,8 @@ REACH = 9.0
 LINEAR = 1e5
 # Panel edges below the largest log v, in units of 1 and of 1/(q - 1).
 DEPTHS = np.array([0.75, 1.5, 2.5, 4, 6, 9, 13, 19])
+# Larger tables would be mapped afresh by the allocator at each step, which triples the time.
+GROUPS_AT_ONCE = 48
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(7)
 
 
@@ -40,7 +42,7 @@ def shrunk(u: Array, log_weight: Array, q: float) -> Moments:
     if is_linear.any():
         table[:, is_linear] = _linearised(u[is_linear], log_weight[is_linear], q)
     curved = np.flatnonzero(~is_linear)
-    for rows in chunks(len(curved), 400):
+    for rows in chunks(len(curved), 1, GROUPS_AT_ONCE):
         table[:, curved[rows]] = _integrated(u[curved[rows]], log_weight[curved[rows]], q)
     return Moments(*table)
 

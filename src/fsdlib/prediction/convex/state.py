@@ -1,8 +1,9 @@
 """Solving a method's state equations, along a path of its parameter."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,33 +29,50 @@ class StateEquations(ABC):
         """A first guess, and the least and largest values of the unknowns."""
 
 
-def resolutions(groups: Groups, faint: float) -> tuple[Groups, Groups]:
-    """The groups on which the equations are solved, and a sketch of them for the search."""
-    resolved = groups.merged(RESOLVED, faint)
-    return resolved, resolved.merged(SKETCHED, faint)
+Equations = TypeVar("Equations", bound=StateEquations)
 
 
-def solve(exact: StateEquations, sketch: StateEquations, near: Array | None) -> Array:
-    """The root of `exact`. `sketch` is a cheap likeness, or itself, and `near` a good start."""
-    with np.errstate(all="ignore"):  # trials may overflow, and only a root is accepted
-        point = _root(sketch, near)
-        if point is not None and sketch is not exact:
-            point = broyden(exact, point, partial(jacobian, sketch))
-        if point is None and sketch is not exact:
-            point = _root(exact, None)
-    if point is None:
+class Solver:
+    """Solves one set of equations after another on the same groups, each from the last root.
+
+    `groups` are those on which the roots are exact, and `sketch` a cheap likeness of them.
+    """
+
+    def __init__(self, groups: Groups, faint: float) -> None:
+        self.groups = groups.merged(RESOLVED, faint)
+        self.sketch = self.groups.merged(SKETCHED, faint)
+        self._near: Array | None = None
+        # How far the last two roots lay from those of the sketch, which foretells the next.
+        self._defects: list[Array] = []
+
+    def __call__(self, on: Callable[[Groups], Equations]) -> tuple[Equations, Equations, Array]:
+        """The equations on the groups and on their sketch, and the root of the first."""
+        exact = on(self.groups)
+        sketch = exact if self.sketch is self.groups else on(self.sketch)
+        self._near = rough = self.nearby(sketch)
+        if sketch is exact:
+            return exact, sketch, rough
+        defect = 2 * self._defects[-1] - self._defects[0] if self._defects else 0
+        with np.errstate(all="ignore"):
+            point = broyden(exact, rough + defect, partial(jacobian, sketch))
+        point = self.nearby(exact) if point is None else point
+        self._defects = [*self._defects[-1:], point - rough]
+        return exact, sketch, point
+
+    def nearby(self, equations: StateEquations) -> Array:
+        """A root, by the fastest way that finds it."""
+        with np.errstate(all="ignore"):  # trials may overflow, and only a root is accepted
+            for start in self._starts(equations):
+                if (point := broyden(equations, start, partial(jacobian, equations))) is not None:
+                    return point
         raise ConvergenceError(
             "the equations of the prediction were not solved: the problem is too near a singular "
             "point, or its scales are too far apart for float64"
         )
-    return point
 
-
-def _root(equations: StateEquations, near: Array | None) -> Array | None:
-    guess, low, high = equations.bracket()
-    starts: list[Callable[[], Array]] = [] if near is None else [near.copy]
-    starts += [guess.copy, partial(nested_roots, equations, guess, low, high)]
-    for start in starts:
-        if (point := broyden(equations, start(), partial(jacobian, equations))) is not None:
-            return point
-    return None
+    def _starts(self, equations: StateEquations) -> Iterator[Array]:
+        if self._near is not None:
+            yield self._near
+        guess, low, high = equations.bracket()
+        yield guess
+        yield nested_roots(equations, guess, low, high)

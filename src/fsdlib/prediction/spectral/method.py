@@ -54,8 +54,8 @@ class Spectral(Method):
     def outputs(self, split: bool) -> Gives:
         return self.gives(split)
 
-    def predictor(self, problem: HasModes, n: int, k: ArrayLike | None) -> "SpectralPredictor":
-        return SpectralPredictor(problem.modes, n, k, self)
+    def predictor(self, problem: HasModes, n: int, split: ArrayLike | None) -> "SpectralPredictor":
+        return SpectralPredictor(problem.modes, n, split, self)
 
 
 class SpectralPredictor(Predictor):

@@ -98,7 +98,7 @@ class FilterTerms:
             raise ConvergenceError("t is too large to tell from inf at this n; use t = inf")
         return terms
 
-    def _pcr(self, cut: float) -> Array:
+    def _pcr(self, cut: float, confirm: bool = True) -> Array:
         if cut <= self.support.low:
             return self._ridge(np.zeros(1)) * [[[1]], [[0]]]
         model = self.model
@@ -118,6 +118,8 @@ class FilterTerms:
             nodes = Nodes(model, z, model.kappa(z.reshape(-1, order)), next_order=False)
             return np.array([bias, climb + nodes.variance((w / z / z)[None])])
 
+        if not confirm:
+            return integrate(ORDERS[0], True)
         return self._confirmed(integrate, f"pcr at b/t = {cut * self.unit:.4g}")
 
     def _variants(self, filter: Filter, t: Array) -> tuple[Runs, Array]:
@@ -139,19 +141,26 @@ class FilterTerms:
         return [(one, times) for one, times in variants if len(times)], weights
 
     def likely_tops(self) -> Array:
-        """A low, a typical and a high value of the sample's top eigenvalue.
+        """The sample's top eigenvalue from low to high, with the typical one in the middle.
 
         At the edge of a bulk it lies below the equivalent's, by about n^(-2/3) of it.
         """
         top = self._top
-        lag, spread = top.mean * self.model.n ** (-2 / 3), 1.3 * top.deviation
-        tops = top.mean + np.array([-max(spread, 2.5 * lag), 0, max(spread, lag / 2)])
+        lag, spread = top.mean * self.model.n ** (-2 / 3), 2 * top.deviation
+        tops = top.mean + np.array([-1, -0.5, 0, 0.5, 1]) * np.repeat(
+            [max(spread, 3.5 * lag), max(spread, lag)], [2, 3]
+        )
         return self.unit * np.maximum(tops, top.edge / 1.6)
 
     def roughly(self, filter: Filter, runs: Runs) -> tuple[Array, Array]:
         """The risk of these runs and its next term, from one quadrature that is not confirmed."""
+        cuts = filter.cut(np.concatenate([times for _, times in runs]))
         with np.errstate(all="ignore"):
-            parts, next_term = self.combine(self._integral(filter, runs)(ORDERS[0], True))
+            if cuts is None:
+                terms = self._integral(filter, runs)(ORDERS[0], True)
+            else:
+                terms = np.concatenate([self._pcr(c / self.unit, False) for c in cuts], axis=-1)
+            parts, next_term = self.combine(terms)
         return parts.sum(axis=(0, 1)) + self.modes.residual, next_term
 
     def _analytic(self, filter: Filter, t: Array) -> Array:

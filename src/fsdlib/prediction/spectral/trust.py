@@ -13,15 +13,17 @@ CUT_LIMIT = 0.3
 NEXT_TERM_LIMIT = {False: 0.03, True: 0.25}
 LOAD_LIMIT_OTHER_FEATURES = 0.03
 STEP_LIMIT = 0.08
+EDGE_SHIFT, BEND_LIMIT = 4.0, 0.05
+
+Flags = NDArray[np.bool_]
 
 
 def validated(
     shared: FilterTerms, filter: Filter, t: Array, risk: Array, next_term: Array
-) -> NDArray[np.bool_]:
+) -> Flags:
     model, design = shared.model, shared.modes.design
-    limit = NEXT_TERM_LIMIT[shared.finite_size and isinstance(design, Gaussian)]
     closed = np.isinf(t) | filter.closed_form
-    holds = (np.abs(next_term) <= limit) & np.isfinite(risk)
+    holds = (np.abs(next_term) <= _limit(shared)) & np.isfinite(risk)
     holds &= model.n >= np.where(closed, Filter.least_validated_n, filter.least_validated_n)
     holds &= (risk > 100 * shared.floor) | closed
     if (cut := filter.cut(t)) is not None:
@@ -29,33 +31,44 @@ def validated(
     if not isinstance(design, Gaussian | Rademacher):
         kappa = model.ridge_kappa(1 / (t * shared.unit))
         holds &= model.sums(kappa)[1] <= LOAD_LIMIT_OTHER_FEATURES
-    if isinstance(filter, Iterative) and (holds & ~closed).any():
-        holds[holds & ~closed] = _is_steady(shared, filter, t[holds & ~closed], limit)
+    probe = _iteration_is_steady if isinstance(filter, Iterative) else _cut_is_steady
+    if (isinstance(filter, Iterative) or cut is not None) and (left := holds & ~closed).any():
+        try:
+            holds[left] = probe(shared, filter, t[left], risk[left])
+        except ConvergenceError:
+            holds[left] = False
     return holds
 
 
-def _is_steady(shared: FilterTerms, filter: Iterative, t: Array, limit: float) -> NDArray[np.bool_]:
+def _limit(shared: FilterTerms) -> float:
+    return NEXT_TERM_LIMIT[shared.finite_size and isinstance(shared.modes.design, Gaussian)]
+
+
+def _iteration_is_steady(shared: FilterTerms, filter: Filter, t: Array, risk: Array) -> Flags:
     """Whether the prediction survives the shifts of the spectrum from one sample to the next.
 
     An iteration oscillates, so its next term can pass through 0 at one t while those beyond are
     large. And the default step follows the top eigenvalue, which changes the number of steps.
     """
-    shift, (lower, typical, higher) = 1 + 1 / np.sqrt(shared.model.n), shared.likely_tops()
-    ready = filter.for_spectrum(typical)
-    runs: Runs = [(ready, t / shift), (ready, t * shift)]
-    if ready != filter:
-        runs += [(filter.for_spectrum(top), t) for top in (lower, higher)]
-    try:
-        risk, next_term = (one.reshape(len(runs), len(t)) for one in shared.roughly(filter, runs))
-    except ConvergenceError:
-        return np.zeros(len(t), bool)
-    steady = np.abs(next_term[:2]).max(axis=0) <= 1.5 * limit
-    if ready != filter:
-        steady &= np.abs(ratio(risk[2], risk[3]) - 1) <= STEP_LIMIT
-    return steady
+    shift = 1 + 1 / np.sqrt(shared.model.n)
+    stepped = [filter.for_spectrum(top) for top in shared.likely_tops()]
+    typical = stepped[len(stepped) // 2]
+    runs: Runs = [(typical, t / shift), (typical, t * shift)]
+    runs += [(one, t) for one in stepped if one != filter]
+    risks, next_terms = (one.reshape(len(runs), len(t)) for one in shared.roughly(filter, runs))
+    by_step = np.vstack([risks[2:], risk])
+    steady = by_step.max(axis=0) <= (1 + STEP_LIMIT) * by_step.min(axis=0)
+    return steady & (np.abs(next_terms[:2]).max(axis=0) <= 1.5 * _limit(shared))
 
 
-def _cut_meets_signal(shared: FilterTerms, cut: Array, risk: Array) -> NDArray[np.bool_]:
+def _cut_is_steady(shared: FilterTerms, filter: Filter, t: Array, risk: Array) -> Flags:
+    """Whether the risk is nearly linear over the range in which an edge of the spectrum moves."""
+    shift = 1 + EDGE_SHIFT * shared.model.n ** (-2 / 3)
+    either_side = shared.roughly(filter, [(filter, t / shift), (filter, t * shift)])[0]
+    return np.abs(ratio(either_side.reshape(2, -1).mean(axis=0), risk) - 1) <= BEND_LIMIT
+
+
+def _cut_meets_signal(shared: FilterTerms, cut: Array, risk: Array) -> Flags:
     """Whether the risk hangs on the side of PCR's cut on which one sample eigenvalue falls.
 
     That eigenvalue is about normal, where the equivalent has a semicircle of half the variance.
