@@ -10,18 +10,18 @@ seen: >-
   The theorem's regime is out of reach: d* grows like 2 log p, and is 38 at p = 1e9, so no
   simulation here meets its hypotheses. Its steps can still be seen. At N = 3 the map A nears the
   scale 1/l* as p grows. With the penalty held at the largest size that the theorem allows, the error
-  of basis pursuit falls more slowly than the printed rate. That of its limit without distortion, the
-  square-root LASSO, levels off, as the corrected rate does. Every draw is solved.
+  of basis pursuit falls more slowly than the printed rate. The prediction, an extrapolation past
+  N = 128, stays with the corrected rate and leaves the printed one behind. The error of its limit without distortion, the square-root LASSO, levels off, as the corrected rate does. Every draw is solved.
 replicates: 32
 sweep:
   regime, step:
     dimension: &dimension # only d* is drawn, and a Bartlett tail keeps the unused draws small
-      1: {problem.spectrum.p: 1e2, <<: &theory {problem.bartlett: true, fit: [], decomposition: [], bounds.at: [1, 2], bounds.q: 1}}
+      1: {problem.spectrum.p: 1e2, <<: &theory {problem.bartlett: true, fit: [], decomposition: [], bounds: {use: interpolant_rate, eps1: 0, at: [1, 2], q: 1}}}
       2: {problem.spectrum.p: 1e5, <<: *theory}
       3: {problem.spectrum.p: 1e9, <<: *theory}
       4: {problem.spectrum.p: 1e15, <<: *theory}
     three_rows: &three_rows
-      1: {problem.spectrum.p: 1e2, <<: &map {fit: [], decomposition: {use: effective_width, at: [1, 2], q: 1}}}
+      1: {problem.spectrum.p: 1e2, <<: &map {fit: [], decomposition: {use: effective_width, at: [1, 2], q: 1}, bounds: {use: interpolant_rate, eps1: 0}}}
       2: {problem.spectrum.p: 1e3, <<: *map}
       3: {problem.spectrum.p: 1e4, <<: *map}
       4: {problem.spectrum.p: 1e5, <<: *map}
@@ -30,12 +30,14 @@ sweep:
       1: {problem.n: 16, problem.spectrum.p: 322, problem.spectrum.width: 1.414}
       2: {problem.n: 32, problem.spectrum.p: 642, problem.spectrum.width: 2}
       3: {problem.n: 64, problem.spectrum.p: 1282, problem.spectrum.width: 2.828}
-      4: {problem.n: 128, problem.spectrum.p: 2562, problem.spectrum.width: 4}
+      4: {problem.n: 128 * growth, problem.spectrum.p: 20 * n + 2, problem.spectrum.width: sqrt(n / 8)}
     limit: &limit # a tail too faint to be used leaves the square-root LASSO on V_J
-      1: {problem.n: 128, <<: &alone {fit: {use: sqrt_lasso, lam: sqrt(n / 8)}, bounds.width: sqrt(n / 8), problem.spectrum.p: 3, problem.spectrum.width: 1e-6, bounds.q: 1}}
+      1: {problem.n: 128, <<: &alone {fit: {use: sqrt_lasso, lam: sqrt(n / 8)}, bounds.0.width: sqrt(n / 8), problem.spectrum.p: 3, problem.spectrum.width: 1e-6, bounds.0.q: 1}}
       2: {problem.n: 648, <<: *alone}
       3: {problem.n: 3200, <<: *alone}
       4: {problem.n: 12800, <<: *alone}
+  growth: [1] # theory takes the interpolant's last step on to a larger N
+theory: {growth: [4, 16, 100, 1000]}
 problem:
   use: linear
   n: 3
@@ -44,10 +46,11 @@ problem:
   noise_std: 0.5
 fit: {use: min_norm, q: 1}
 decomposition: {use: coordinates, at: [1, 2]}
-bounds: {use: interpolant_rate, eps1: 0}
+bounds: [{use: interpolant_rate, eps1: 0}, {use: predict_risk, prefix: predicted, at: [1, 2]}]
 
 quantities:
   head_error: sqrt(estimation_risk)
+  predicted_error: sqrt(predicted_estimation_risk)
 checks:
   - name: share of draws interpolated
     value: {of: solved, at: {regime: interpolant}}
@@ -76,12 +79,27 @@ checks:
     value: {of: head_error / printed_rate, at: {regime: limit, step: last}}
     low: 10
     why: The error stays at 0.29 while the printed rate is 0.0125, so no constant repairs it.
+  - name: gap to the predicted risk beyond three standard errors, where validated
+    use: agreement
+    value: {of: risk, where: predicted_validated}
+    reference: predicted_risk
+    high: 0.08
+    why: The flag stands for 5%, and 32 draws of a skewed risk often put its standard error too low.
+  - name: predicted error of basis pursuit over the corrected rate, at every N
+    value: {of: predicted_error / rate, at: {regime: interpolant}}
+    low: 0.4
+    high: 1.3
+    why: The band of the simulation. Past the simulated N this is an extrapolation.
+  - name: negative control, that error over the printed rate at N = 128,000
+    value: {of: predicted_error / printed_rate, at: {regime: interpolant, step: 4, growth: 1000}}
+    low: 10
+    why: As for the limit, no constant repairs the printed rate.
 
 figure:
   columns: 2
   panels:
     - title: The Dvoretzky dimension at $q = 1$
-      at: {regime: dimension}
+      at: {regime: dimension, growth: 1}
       y_label: $d_{\!*}$
       log: x
       y_limits: [0, 250]
@@ -89,7 +107,7 @@ figure:
         - {use: line, x: p, y: d_star, label: '$d_{\!*}$'}
         - {use: guide, y: 222, label: 'needed for $N = 20$, $\varepsilon_1 = 0.3$'}
     - title: The scale of the map $\mathcal{A}$ at $N = 3$
-      at: {regime: three_rows}
+      at: {regime: three_rows, growth: 1}
       y_label: $\|z\|_2\,/\,(\ell_{\!*}\|\mathcal{A}[z]\|_1)$
       log: x
       y_limits: [0.8, 1.02]
@@ -100,17 +118,21 @@ figure:
       at: {regime: interpolant}
       y_label: error on $V_J$
       log: xy
-      layers: &errors
-        - {use: shade, x: n, unless: solved, label: some draws not solved}
-        - {use: line, x: n, y: rate, colour: blue, label: corrected rate}
-        - {use: line, x: n, y: printed_rate, colour: red, dash: dashed, label: rate as printed}
-        - {use: points, x: n, y: head_error, label: simulation}
+      layers:
+        - &unsolved {use: shade, x: n, unless: solved, label: some draws not solved}
+        - &corrected {use: line, x: {of: n, at: {growth: 1}}, y: {of: rate, at: {growth: 1}}, colour: blue, label: corrected rate}
+        - &printed {use: line, x: {of: n, at: {growth: 1}}, y: {of: printed_rate, at: {growth: 1}}, colour: red, dash: dashed, label: rate as printed}
+        - &predicted {use: line, x: {of: n, at: {growth: 1}}, y: {of: predicted_error, at: {growth: 1}}, label: prediction}
+        - {<<: *corrected, x: &further {of: n, at: {step: 4}}, y: {of: rate, at: {step: 4}}}
+        - {<<: *printed, x: *further, y: {of: printed_rate, at: {step: 4}}}
+        - {use: line, x: *further, y: {of: predicted_error, at: {step: 4}}, dash: dotted, label: extrapolation}
+        - &simulated {use: points, x: {of: n, at: {growth: 1}}, y: {of: head_error, at: {growth: 1}}, label: simulation}
     - title: Its limit, the square-root LASSO
       at: {regime: limit}
       y_label: error on $V_J$
       log: xy
       y_limits: [0.01, 0.6]
-      layers: *errors
+      layers: [*unsolved, *corrected, *printed, *predicted, *simulated]
 
 sizes:
   quick:

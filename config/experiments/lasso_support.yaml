@@ -9,21 +9,28 @@ seen: >-
   Three coefficients among 4000. The support is recovered once the penalty is 1.5 to 2 times the
   threshold. The error is then close to λ sqrt(s), about ten times the bound (1.39), so at the least such
   penalty it is within a small factor of the rate. It goes on growing with λ, so a matching upper
-  bound needs a penalty of the order of the threshold too.
+  bound needs a penalty of the order of the threshold too. The prediction gives the error over all draws,
+  and at twice the threshold it stays near twice the rate up to N = 1e5.
 replicates: 32
 sweep:
   problem.n: [100, 200, 400]
+theory: {n: [1e5]}
 problem:
   use: linear
   spectrum: {use: isotropic, p: 4000}
   signal: {use: explicit, values: [3, -3, 3]}
   noise_std: 1
 fit: {use: lasso, lam: {from: 0.15, to: 1.2, points: 7}}
-bounds: lasso_support
+bounds:
+  - lasso_support
+  - {use: predict_risk, prefix: predicted}
+  - {use: predict_risk, prefix: doubled, method: {use: lasso, lam: 2 * sqrt((1 + log(p / 3)) / n)}}
 
 quantities:
   on_event: {of: error, where: event, average: none}
   least_error: {of: {of: on_event, average: none, smallest_over: lam}}
+  risk: {of: {of: error, average: none, power: 2}}
+  rate_at_any_n: sqrt(3 * (1 + log(p / 3)) / n)
 checks:
   - name: error over the bound (1.39), in every draw on the event
     value: {of: on_event / lower_bound, average: none}
@@ -51,6 +58,17 @@ checks:
     value: {of: event, largest_over: lam}
     low: 0.45
     why: Its condition on the noise holds with probability 0.89, and without it the other checks say nothing.
+  - name: gap to the predicted risk beyond three standard errors, over all draws, where validated
+    use: agreement
+    value: {of: risk, where: predicted_validated}
+    reference: predicted_risk
+    high: 0.08
+    why: The flag stands for 5%, and 32 draws of a skewed risk often put its standard error too low.
+  - name: predicted error over the rate at twice the threshold, at every N
+    value: sqrt(doubled_risk) / rate_at_any_n
+    low: 1
+    high: 3.5
+    why: The band of the simulation at the least penalty on the event, which is about this one.
 
 figure:
   panels:
@@ -70,15 +88,17 @@ figure:
       layers:
         - {use: guide, y: 0.05, colour: black, dash: dotted, label: Proposition 16}
         - {use: line, x: margin_lam, y: {of: lower_bound / rate, where: admissible}, alike: n, dash: dashed, label: (1.39)}
-        - {use: line, x: margin_lam, y: shrinkage / rate, alike: n, label: '$\lambda\sqrt{s}$'}
+        - {use: line, x: margin_lam, y: shrinkage / rate, alike: n, colour: grey, label: '$\lambda\sqrt{s}$'}
+        - {use: line, x: margin_lam, y: sqrt(predicted_risk) / rate, by: n, label: 'prediction, all draws'}
         - {use: points, x: margin_lam, y: on_event / rate, by: n, label: on the event}
     - title: At the least penalty on the event
       y_label: $\|\hat\beta - \beta^{\!*}\|_2$
-      y_limits: [0.008, 2]
+      y_limits: [5e-4, 2]
       log: xy
       layers:
-        - {use: line, x: n, y: rate, label: rate}
-        - {use: line, x: n, y: rate / 20, dash: dotted, label: Proposition 16}
+        - {use: line, x: n, y: rate_at_any_n, colour: grey, dash: dashed, label: rate}
+        - {use: line, x: n, y: rate_at_any_n / 20, dash: dotted, label: Proposition 16}
+        - {use: line, x: n, y: sqrt(doubled_risk), colour: purple, label: prediction at twice the threshold}
         - {use: points, x: n, y: least_error, label: simulation}
 
 sizes:

@@ -9,23 +9,24 @@ seen: >-
   Three signal coordinates and a flat Gaussian tail of N²/2 more, of width 1. Every draw is
   interpolated, yet both errors fall like 1/sqrt(N) for each q and stay within their bounds. The rate
   has that slope only at q = 2. Proposition 14, drawn without distortion, is within a few
-  percent for q = 2 and 3, and loses a growing factor at q = 1.5.
+  percent for q = 2 and 3, and loses a growing factor at q = 1.5. The prediction passes through the
+  points, and keeps their slope up to N = 1e5, where it is an extrapolation.
 replicates: 24
 sweep:
   q: [1.5, 2, 3]
-  n: &sizes # the signal left on V_Jc is 0.1/sqrt(N)
-    16: {problem.n: 16, problem.spectrum.p: 131, problem.signal.values.3: 0.025}
-    32: {problem.n: 32, problem.spectrum.p: 515, problem.signal.values.3: 0.0177}
-    64: {problem.n: 64, problem.spectrum.p: 2051, problem.signal.values.3: 0.0125}
-    128: {problem.n: 128, problem.spectrum.p: 8195, problem.signal.values.3: 0.00884}
+  problem.n: [16, 32, 64, 128]
+theory: {n: [256, 1e3, 3e3, 1e4, 1e5]}
 problem:
   use: linear
-  spectrum: {use: plateau_of_width, k: 3, q: q, width: 1}
-  signal: {use: whitened, values: [1, -1, 0.5, 0]}
+  spectrum: {use: plateau_of_width, p: n ** 2 / 2 + 3, k: 3, q: q, width: 1}
+  signal:
+    use: whitened
+    # The signal left on V_Jc is 0.1/sqrt(N), to three digits.
+    values: [1, -1, 0.5, "floor(10 ** floor(log10(n) / 2 + 3.99) / 10 / sqrt(n) + 0.5) / 10 ** floor(log10(n) / 2 + 3.99)"]
   noise_std: 0.5
 fit: {use: min_norm, q: q}
 decomposition: {use: coordinates, at: [1, 2, 3]}
-bounds: [interpolant_rate, free_energy_bound]
+bounds: [interpolant_rate, free_energy_bound, {use: predict_risk, prefix: predicted, at: [1, 2, 3]}]
 
 quantities:
   head_error: sqrt(estimation_risk)
@@ -63,6 +64,16 @@ checks:
     value: {of: tightness, at: {q: [2, 3]}}
     low: 0.85
     why: For a flat tail and q from 2 up, the diameter is nearly attained.
+  - name: gap to the predicted risk beyond three standard errors, where validated
+    use: agreement
+    value: {of: risk, where: predicted_validated}
+    reference: predicted_risk
+    high: 0.1
+    why: The flag stands for 5%, and 24 draws of a skewed risk often put its standard error too low.
+  - name: predicted error on V_J over the rate, at every N
+    value: sqrt(predicted_estimation_risk) / rate
+    high: 1.3
+    why: The band of the simulation, which the extrapolation must not leave upwards if Theorem 10 holds.
 
 figure:
   panels:
@@ -72,27 +83,28 @@ figure:
       layers:
         - &unsolved {use: shade, x: n, unless: solved, label: some draws not solved}
         - &outside {use: shade, x: n, unless: admissible, label: '$r > \sigma_\xi$ at $q = 1.5$'}
-        - {use: line, x: n, y: rate, by: q, label: bound}
-        - {use: points, x: n, y: head_error, by: q, joined: true, label: simulation}
+        - {use: line, x: n, y: rate, by: q, dash: dashed, label: bound}
+        - {use: line, x: n, y: sqrt(predicted_estimation_risk), by: q, label: prediction}
+        - {use: points, x: n, y: head_error, by: q, label: simulation}
     - title: Error on $V_{J^c}$
       y_label: $\|\Sigma_{J^c}^{1/2}(\hat\beta_{J^c} - \beta_{J^c}^{\!*})\|_2$
       log: xy
       layers:
         - *unsolved
         - *outside
-        - {use: line, x: n, y: free_rate, by: q, label: bound}
-        - {use: points, x: n, y: free_error, by: q, joined: true, label: simulation}
+        - {use: line, x: n, y: free_rate, by: q, dash: dashed, label: bound}
+        - {use: line, x: n, y: sqrt(predicted_free_risk), by: q, label: prediction}
+        - {use: points, x: n, y: free_error, by: q, label: simulation}
     - title: Proposition 14
       y_label: $\|\Sigma_{J^c}^{1/2}\hat\beta_{J^c}\|_2$
       log: xy
       layers:
         - *unsolved
         - *outside
-        - {use: line, x: n, y: free_norm_bound, by: q, label: bound}
-        - {use: points, x: n, y: sqrt(free_energy), by: q, joined: true, label: simulation}
+        - {use: line, x: n, y: free_norm_bound, by: q, dash: dashed, label: bound}
+        - {use: line, x: n, y: sqrt(predicted_free_energy), by: q, label: prediction}
+        - {use: points, x: n, y: sqrt(free_energy), by: q, label: simulation}
 
 sizes:
-  quick:
-    sweep.n: {32: {problem.n: 32, problem.spectrum.p: 515}, 64: {problem.n: 64, problem.spectrum.p: 1027}}
-  full:
-    sweep.n: {<<: *sizes, 256: {problem.n: 256, problem.spectrum.p: 32771, problem.signal.values.3: 0.00625}}
+  quick: {sweep.problem.n: [32, 64], problem.spectrum.p: 16 * n + 3, problem.signal.values.3: 0, theory.n: [1e3]}
+  full: {sweep.problem.n: [16, 32, 64, 128, 256]}

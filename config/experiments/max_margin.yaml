@@ -10,8 +10,9 @@ seen: >-
   Both models, with k directions of variance 1 and a flat tail of N² more; all risks are exact and
   every draw is separated. The error stays well below the corrected rate. With k = 1 the term (1.17)
   is exactly 0, since the 0-1 risk ignores scale (a correction); with k = 3 it falls like 1/N. So does
-  (1.16), which is the square of the order of its three bounds. Condition (4.14) fails throughout with
-  its constants set to 1, although the conclusions hold.
+  (1.16), which is the square of the order of its three bounds. Condition (4.14) fails at every simulated N with
+  its constants set to 1, although the conclusions hold. The predictions of both terms pass through the
+  points, and go on like 1/N up to N = 1e5, where they are an extrapolation.
 replicates: 80
 sweep:
   model:
@@ -19,6 +20,7 @@ sweep:
     logistic: {problem.use: logistic}
   k: [1, 3]
   problem.n: [50, 140, 400]
+theory: {n: [1e3, 3e3, 1e4, 1e5]}
 problem:
   use: gaussian_mixture
   spectrum: {use: plateau, p: n ** 2, k: k, tail_trace: 2}
@@ -26,7 +28,7 @@ problem:
   bartlett: true
 fit: max_margin
 decomposition: {use: classifier_split, k: k}
-bounds: [max_margin_rate, sign_flips]
+bounds: [max_margin_rate, sign_flips, {use: predict_risk, prefix: predicted, k: k}]
 
 checks:
   - name: share of draws separated
@@ -82,9 +84,20 @@ checks:
     high: 1e-12
     why: V_J holds the Bayes direction.
   - name: margin of (4.14), which fails
-    value: margin_technical
+    value: {of: margin_technical, where: solved}
     high: 1
     why: It needs a rate below 0.2. So the checks above hold without it.
+  - name: gap to the predicted error rate beyond three standard errors, where validated
+    use: agreement
+    value: {of: risk, where: predicted_validated}
+    reference: predicted_risk
+    high: 0.03
+    why: An error rate varies little between samples, so it is predicted better than a squared norm.
+  - name: slope of the predicted (1.16) in N
+    value: {of: predicted_free_term, slope: n}
+    low: -1.35
+    high: -0.65
+    why: The band of the simulation, kept up to N = 1e5, where this is an extrapolation.
 
 figure:
   labels: {gaussian_mixture: mixture}
@@ -107,8 +120,10 @@ figure:
         - {use: line, x: n, y: free_term_bound, dash: dotted, colour: red, label: bound (4.26)}
         - {use: line, x: n, y: flip_bound, dash: dashed, colour: red, label: Proposition 27}
         - {use: line, x: n, y: flip_probability, colour: red, label: Proposition 15}
-        - {use: points, x: n, y: free_term, colour: red, joined: true, label: (1.16)}
-        - {use: points, x: n, y: estimation_term, colour: green, marker: s, joined: true, label: (1.17)}
+        - {use: line, x: n, y: predicted_free_term, colour: purple, label: &free (1.16) and its prediction}
+        - {use: points, x: n, y: free_term, colour: purple, label: *free}
+        - {use: line, x: n, y: predicted_estimation_term, colour: green, label: &head (1.17) and its prediction}
+        - {use: points, x: n, y: estimation_term, colour: green, marker: s, label: *head}
 
 sizes:
   quick: {sweep.problem.n: [30, 100]}
