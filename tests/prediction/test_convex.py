@@ -16,6 +16,7 @@ J = np.arange(1.0, 301)
 POWER = fsd.LinearProblem(J**-1.2, np.cos(J) / J, 0.4)
 SPARSE = fsd.LinearProblem(fsd.Spectrum([1], [400]), np.ones(10), 0.5)
 MIXTURE = fsd.GaussianMixture(fsd.Spectrum([1, 0.05], [3, 200]), [1, 0.5])
+ROTATED = fsd.LinearProblem(fsd.Spectrum([1], [400]), [1, 1], bartlett=True)
 LATENT = fsd.LatentFactorProblem(np.cos(np.outer(J[:60], [1, 2])), [1, 1], response_std=0.5)
 
 
@@ -112,6 +113,13 @@ def test_a_dimension_of_1e50_costs_the_noise_over_its_logarithm():
         assert_allclose(risk * np.log(1e47), 1, rtol=0.02)
 
 
+def test_the_rates_take_such_a_dimension_too():
+    problem = fsd.LinearProblem(fsd.Spectrum([1, 1e-50], [3, 1e50]), [1, 1], 0.5)
+    assert fsd.spectral_rate(problem, 100, "ridge", [10, np.inf]).k.values.tolist() == [3, 1e50]
+    assert fsd.balance_dimension(problem, 100).k == 2
+    assert 1e49 < fsd.l2_interpolator_bounds(problem, 100, 1).k_bar < 1e50
+
+
 def test_recovery_starts_on_the_donoho_tanner_curve():
     def sparsity(z, rows):
         tail = 2 * ((1 + z * z) * norm.sf(z) - z * norm.pdf(z))
@@ -182,6 +190,11 @@ def test_the_sample_size_is_the_first_that_is_enough(problem, method, target):
     assert ask(problem, n, method=method).risk <= target < ask(problem, n - 1, method=method).risk
 
 
+def test_a_dip_before_the_classes_overlap_is_found():
+    narrow = fsd.GaussianMixture(fsd.Spectrum([1], [10]), [1])
+    assert 1 < fsd.sample_size_for(narrow, 0.3, method=fsd.MaxMargin()).n < 37
+
+
 def test_a_target_below_the_bayes_risk_is_not_reached():
     for method in (fsd.MaxMargin(), fsd.SquaredHinge(1)):
         assert not fsd.sample_size_for(MIXTURE, 0.1, method=method).reached
@@ -202,6 +215,7 @@ def test_a_diagonal_model_of_ones_own_is_covered():
     ("ask", "message"),
     [
         (lambda: fsd.predict_risk(LATENT, 20, fsd.Lasso(1)), "diagonal covariance.*correlation"),
+        (lambda: fsd.recovery_threshold(ROTATED), "bartlett rotates"),
         (lambda: fsd.predict_risk(SPARSE, 400, fsd.MinNorm(1.5)), "singular at p = n"),
         (lambda: fsd.predict_risk(MIXTURE, 2000, fsd.MaxMargin()), "cannot be separated.*p above"),
         (lambda: fsd.simulate_risk(MIXTURE, 1500, fsd.MaxMargin(), replicates=2), "0 of 2"),

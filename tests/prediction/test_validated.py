@@ -48,8 +48,8 @@ def test_a_cut_at_the_edge_of_the_sample_spectrum_is_not_validated():
 
 
 def test_what_is_not_validated_for_the_other_methods():
-    def validated(n, p, method, design="gaussian"):
-        problem = fsd.LinearProblem(fsd.Spectrum([1], [p]), [1], 0.5, design)
+    def validated(n, p, method, *laws):
+        problem = fsd.LinearProblem(fsd.Spectrum([1], [p]), [1], 0.5, *laws)
         return fsd.predict_risk(problem, n, method).validated.item()
 
     assert validated(200, 10**4, fsd.MinNorm(1))
@@ -57,6 +57,7 @@ def test_what_is_not_validated_for_the_other_methods():
     assert not validated(200, 10**6, fsd.MinNorm(1))
     assert validated(200, 10**6, fsd.MinNorm(2))
     assert not validated(200, 600, fsd.MinNorm(1), "student_t")
+    assert not validated(200, 600, fsd.MinNorm(1), "gaussian", "student_t")
     assert not validated(200, 210, fsd.MinNorm(1))
     assert not validated(30, 600, fsd.Lasso(0.1))
     near = fsd.GaussianMixture(fsd.Spectrum([1], [60]), [1])

@@ -3,8 +3,6 @@
 Their r_k is the sum of lambda_i over i >= k, so their k* is the first index of the tail.
 """
 
-from bisect import bisect_left
-
 import numpy as np
 import xarray as xr
 
@@ -12,6 +10,7 @@ from fsdlib.bounds.ranks import flat_tail_start
 from fsdlib.components import GridFromZero, Positive, component
 from fsdlib.core.arrays import Array, finite_array, positive, whole
 from fsdlib.core.gives import Gives
+from fsdlib.core.search import first_true
 from fsdlib.problems.base import require
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.modes import Modes
@@ -69,7 +68,7 @@ def l2_interpolator_bounds(
     r_kstar, r_cn = modes.tail_trace([k_star - 1, cn - 1])
     r_star = _r_star(modes, eta * n)
     if k_star < np.inf:
-        k_bar: float = _k_bar(modes, int(k_star), gamma / 2 * r_kstar)
+        k_bar = float(_k_bar(modes, int(k_star), gamma / 2 * r_kstar))
         rho = beta + 4 * xi / np.sqrt(r_kstar)
         r_bar = np.array([_r_bar(modes, *pair) for pair in zip(rho, gamma * xi**2, strict=True)])
         localised = rho * r_star
@@ -122,7 +121,7 @@ def _r_bar(modes: Modes, rho: float, budget: float) -> float:
 
 
 def _k_bar(modes: Modes, k_star: int, left: float) -> int:
-    beyond, later = modes.tail_trace(modes.edges), range(k_star, int(modes.p) + 1)
-    return k_star + bisect_left(
-        later, True, key=lambda k: float(np.interp(k - 1, modes.edges, beyond)) <= left
+    beyond = modes.tail_trace(modes.edges)
+    return first_true(
+        k_star, int(modes.p) + 1, lambda k: float(np.interp(k - 1, modes.edges, beyond)) <= left
     )

@@ -1,14 +1,13 @@
 """What the tails of a spectrum hold: effective ranks, and the balance dimension."""
 
-from bisect import bisect_left
-
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, Fraction, Index, Positive, component
-from fsdlib.core.arrays import Array, finite_array, positive, whole
+from fsdlib.core.arrays import Array, as_counts, finite_array, positive, whole
 from fsdlib.core.gives import Gives
+from fsdlib.core.search import first_true
 from fsdlib.errors import InputError
 from fsdlib.problems.base import HasModes
 from fsdlib.problems.modes import Modes
@@ -65,13 +64,12 @@ def balance_dimension(problem: HasModes, n: int, alpha: Fraction = 0.25) -> xr.D
         raise InputError(f"alpha must lie between 0 and 1, got {alpha}")
     price = modes.noise_std**2 / n
     beyond = modes.tail_sum(modes.energy, modes.edges)
-    k = 1 + bisect_left(
-        range(1, int(modes.p)),
-        True,
-        key=lambda k: float(np.interp(k, modes.edges, beyond)) <= price * k,
-    )
+    k = first_true(1, int(modes.p), lambda k: float(np.interp(k, modes.edges, beyond)) <= price * k)
     return BALANCE.dataset(
-        k=k, efficient=k <= alpha * n, floor=price * k, free_signal=modes.tail_sum(modes.energy, k)
+        k=as_counts(k),
+        efficient=k <= alpha * n,
+        floor=price * k,
+        free_signal=modes.tail_sum(modes.energy, k),
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.components import Fraction, Grid, Positive, component
-from fsdlib.core.arrays import Array, chunks, positive, tuning_grid, whole
+from fsdlib.core.arrays import Array, as_counts, chunks, positive, tuning_grid, whole
 from fsdlib.core.gives import Gives
 from fsdlib.errors import InputError
 from fsdlib.filters import PCR, Filter, Filters, as_filters, filter_labels
@@ -102,7 +102,7 @@ def spectral_rate(
 
     return RATE.dataset(
         {"filter": filter_labels(filter), "t": t},
-        k=k.astype(np.int64),
+        k=as_counts(k),
         rate=rate,
         bias_J=bias_J,
         variance_J=variance_J,

@@ -73,6 +73,12 @@ def whole(name: str, value: Any, *, least: int = 1) -> int:
     return int(number)
 
 
+def as_counts(values: ArrayLike) -> NDArray[Any]:
+    """Whole numbers as integers. Past 2^53 they stay floats, and keep 16 digits."""
+    counts = np.asarray(values, float)
+    return counts.astype(np.int64) if counts.max(initial=0) <= MAX_DIMENSION else counts
+
+
 def tuning_grid(t: ArrayLike) -> Array:
     """Values of the tuning parameter as a vector. Infinity stands for no regularisation."""
     grid = np.atleast_1d(real_array("t", t, ndim=(0, 1)))

@@ -78,17 +78,17 @@ def minimise(curve: Curve, scale: float, low: float, high: float, then_inf: bool
 
 
 def least_size(
-    risk_at: Callable[[int], float], target: float, n_max: int, growth: float = 8
+    risk_at: Callable[[int], float], target: float, n_max: int, first: int = 64, growth: float = 8
 ) -> int | None:
     """The n at which the risk first falls to `target`, exact up to 1000 and then within 0.1%.
 
-    A dip that is narrower than the factor `growth` may be missed.
+    A dip that lies below `first`, or is narrower than the factor `growth`, may be missed.
     """
-    low, above, high = 0, np.inf, min(64, n_max)
+    low, above, high = 0, np.inf, min(first, n_max)
     while (below := risk_at(high)) > target:
         if high == n_max:
             return None
-        low, above, high = high, below, min(round(growth * high), n_max)
+        low, above, high = high, below, min(int(np.ceil(growth * high)), n_max)
     streak = 0
     while high - low > max(1, 1e-3 * high):
         # Risks are near power laws, so interpolate on log axes, unless one end is stuck.
@@ -102,3 +102,14 @@ def least_size(
         else:
             high, below, streak = middle, value, -(max(-streak, 0) % 3) - 1
     return high
+
+
+def first_true(low: int, high: int, holds: Callable[[float], bool]) -> int:
+    """The least whole number from `low` at which a condition starts to hold, or else `high`.
+
+    The standard library's bisection stops at 2^63.
+    """
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(float(middle)) else (middle + 1, high)
+    return low

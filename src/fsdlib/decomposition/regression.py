@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 from fsdlib.components import Grid
-from fsdlib.core.arrays import Array, positive, tuning_grid
+from fsdlib.core.arrays import Array, as_counts, positive, tuning_grid
 from fsdlib.core.gives import Gives
 from fsdlib.decomposition.fits import Labelled, as_fits, for_each_entry, for_each_fit
 from fsdlib.errors import InputError
@@ -44,7 +44,7 @@ SPLIT = RISK_PARTS | NOISE_PARTS.only_with("coef_variance")
 
 def estimation_dimension(problem: HasModes, t: Grid, b: float = 0.5) -> NDArray[np.int64]:
     """k* = #{j: sigma_j > b/t} for each t: Shang's (3.5), corrected to allow k* = 0."""
-    return problem.modes.count_above(positive("b", b) / tuning_grid(t)).astype(np.int64)
+    return as_counts(problem.modes.count_above(positive("b", b) / tuning_grid(t)))
 
 
 def decompose(
@@ -155,7 +155,7 @@ def _along_eigenvectors(problem: LinearModel, coef: Array, k: Array) -> tuple[Pa
     on_head, on_tail = np.vecdot(error, sigma * in_head), np.vecdot(error, tail)
     return {
         "risk": on_head + on_tail,
-        "k": k.astype(np.int64),
+        "k": as_counts(k),
         "estimation_risk": on_head,
         "free_risk": on_tail,
         "free_energy": np.vecdot(coef**2, tail),

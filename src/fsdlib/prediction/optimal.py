@@ -1,7 +1,7 @@
 """The best parameter, the better filter and the sample size needed, from predicted risks."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -161,7 +161,8 @@ def _least_n(problem: HasModes, method: Method, target: float, n_max: int) -> tu
         return risk
 
     # An interpolant's risk dips and then rises again, towards the n where it stops existing.
-    n = least_size(risk_at, target, n_max, growth=8 if method.always_defined else 1.2)
+    scan = least_size if method.always_defined else partial(least_size, first=1, growth=1.2)
+    n = scan(risk_at, target, n_max)
     return n or np.inf, n or max(finite, default=n_max)
 
 

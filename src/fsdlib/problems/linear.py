@@ -1,5 +1,6 @@
 """Linear regression y = X beta* + noise, written in the eigenbasis of Sigma."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from fsdlib.core.arrays import Array, finite_array, positive
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw
-from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, as_law, bartlett_factor
+from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, Rademacher, as_law, bartlett_factor
 from fsdlib.problems.linear_model import LinearModel
 from fsdlib.problems.modes import Modes
 from fsdlib.problems.signals import SignalLike
@@ -119,7 +120,14 @@ class LinearProblem(LinearModel):
         return Modes(variance, multiplicity, energy, self.noise_std, design=self.design)
 
     def coordinates(self) -> Modes:
-        return self.modes
+        if self.bartlett and self.explicit_columns > self.spectrum.multiplicities[:-1].sum():
+            raise InputError(
+                "bartlett rotates the signal in the last level, which changes its l_q norm: set it "
+                "to false, since a prediction draws nothing"
+            )
+        # The risk of a method that is not linear depends on more than the noise's variance.
+        is_light = isinstance(self.noise, Gaussian | Rademacher) or not self.noise_std
+        return self.modes if is_light else replace(self.modes, design=None)
 
     def describe(self) -> xr.Dataset:
         beta = self.leading_signal if len(self.leading_signal) else np.zeros(1)

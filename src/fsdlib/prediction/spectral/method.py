@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Grid
-from fsdlib.core.arrays import Array, tuning_grid
+from fsdlib.core.arrays import Array, as_counts, tuning_grid
 from fsdlib.core.gives import Gives
 from fsdlib.core.search import SearchRange
 from fsdlib.errors import InputError
@@ -91,7 +91,7 @@ class SpectralPredictor(Predictor):
                 table[f"{name}_Jc"] = parts.sum(axis=0, where=~in_head)
             table["estimation_risk"] = table["bias_J"] + table["variance_J"]
             table["free_risk"] = table["bias_Jc"] + table["variance_Jc"]
-            table["k"] = np.asarray(self.k, np.int64)
+            table["k"] = as_counts(self.k)
         rows, effect = zip(self.filters, risk, next_term, strict=True), self._truncation_effect(t)
         return table | {
             "next_term": next_term,
