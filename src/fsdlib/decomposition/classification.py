@@ -19,7 +19,7 @@ from fsdlib.problems.subspace import Subspace
 
 CLASSIFIER_SPLIT = Gives(
     risk="probability of a wrong sign",
-    excess_risk="that, less the Bayes risk",
+    excess_risk="error rate, less the Bayes risk",
     free_term="(1.16): what the part on V_Jc adds to the error rate",
     estimation_term="(1.17): error rate of the part on V_J, less the oracle's",
     approximation_term="(1.18): error rate of the oracle, less the Bayes risk",
