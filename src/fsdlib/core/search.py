@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,21 @@ Curve = Callable[[Array], tuple[Array, Array]]
 POINTS_PER_DECADE = 4
 BATCH = 8
 REFINEMENTS = 3
+
+
+class SearchRange(NamedTuple):
+    """The arguments of `minimise`: where to start, the ends, and whether inf is a candidate."""
+
+    scale: float
+    low: float
+    high: float
+    then_inf: bool = False
+
+    def within(self, least: float, most: float) -> "SearchRange":
+        """This range, with each end that is not 0 or inf in place of its own."""
+        low = least or min(self.low, most)
+        high = most if most < np.inf else max(self.high, low)
+        return SearchRange(self.scale, low, high, self.then_inf and most == np.inf)
 
 
 @dataclass(frozen=True)
@@ -61,13 +77,18 @@ def minimise(curve: Curve, scale: float, low: float, high: float, then_inf: bool
     return Minimum(float(t[best]), float(values[best]), t[best] in ends)
 
 
-def least_size(risk_at: Callable[[int], float], target: float, n_max: int) -> int | None:
-    """The n at which the risk first falls to `target`, exact up to 1000 and then within 0.1%."""
-    low, above, high = 0, np.inf, min(64, n_max)
+def least_size(
+    risk_at: Callable[[int], float], target: float, n_max: int, first: int = 64, growth: float = 8
+) -> int | None:
+    """The n at which the risk first falls to `target`, exact up to 1000 and then within 0.1%.
+
+    A dip that lies below `first`, or is narrower than the factor `growth`, may be missed.
+    """
+    low, above, high = 0, np.inf, min(first, n_max)
     while (below := risk_at(high)) > target:
         if high == n_max:
             return None
-        low, above, high = high, below, min(8 * high, n_max)
+        low, above, high = high, below, min(int(np.ceil(growth * high)), n_max)
     streak = 0
     while high - low > max(1, 1e-3 * high):
         # Risks are near power laws, so interpolate on log axes, unless one end is stuck.
@@ -81,3 +102,14 @@ def least_size(risk_at: Callable[[int], float], target: float, n_max: int) -> in
         else:
             high, below, streak = middle, value, -(max(-streak, 0) % 3) - 1
     return high
+
+
+def first_true(low: int, high: int, holds: Callable[[float], bool]) -> int:
+    """The least whole number from `low` at which a condition starts to hold, or else `high`.
+
+    The standard library's bisection stops at 2^63.
+    """
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(float(middle)) else (middle + 1, high)
+    return low

@@ -1,5 +1,6 @@
 """Linear regression y = X beta* + noise, written in the eigenbasis of Sigma."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from fsdlib.core.arrays import Array, finite_array, positive
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw
-from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, as_law, bartlett_factor
+from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, Rademacher, as_law, bartlett_factor
 from fsdlib.problems.linear_model import LinearModel
 from fsdlib.problems.modes import Modes
 from fsdlib.problems.signals import SignalLike
@@ -61,7 +62,7 @@ class LinearProblem(LinearModel):
             raise InputError("bartlett needs a Gaussian design")
         if self.spectrum.values[-1] > self.spectrum.values.min():
             raise InputError("bartlett needs the last level of the spectrum to be the lowest")
-        head = self.p - int(self.spectrum.multiplicities[-1])
+        head = int(self.spectrum.multiplicities[:-1].sum())
         if len(self.leading_signal) <= head:
             return head
         in_tail = np.linalg.norm(self.leading_signal[head:])
@@ -117,6 +118,16 @@ class LinearProblem(LinearModel):
         multiplicity = np.append(np.ones(listed), left[left > 0])
         energy = np.pad(sigma * self.leading_signal**2, (0, len(variance) - listed))
         return Modes(variance, multiplicity, energy, self.noise_std, design=self.design)
+
+    def coordinates(self) -> Modes:
+        if self.bartlett and self.explicit_columns > self.spectrum.multiplicities[:-1].sum():
+            raise InputError(
+                "bartlett rotates the signal in the last level, which changes its l_q norm: set it "
+                "to false, since a prediction draws nothing"
+            )
+        # The risk of a method that is not linear depends on more than the noise's variance.
+        is_light = isinstance(self.noise, Gaussian | Rademacher) or not self.noise_std
+        return self.modes if is_light else replace(self.modes, design=None)
 
     def describe(self) -> xr.Dataset:
         beta = self.leading_signal if len(self.leading_signal) else np.zeros(1)

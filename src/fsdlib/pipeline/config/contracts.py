@@ -24,6 +24,8 @@ from fsdlib.components import (
 )
 from fsdlib.core.gives import Gives, Output
 from fsdlib.errors import InputError
+from fsdlib.methods.as_fit import as_fit
+from fsdlib.prediction.interface import Method
 from fsdlib.problems.base import Problem, require
 from fsdlib.problems.modes import Modes
 
@@ -59,7 +61,10 @@ def marker(annotation: Any) -> Part | Written | GivenBy | None:
 
 @cache
 def component_at(kind: str, target: str) -> "Component":
-    return Component(kind, pkgutil.resolve_name(target), target.startswith("fsdlib."))
+    function = pkgutil.resolve_name(target)
+    if kind == "fit" and inspect.isclass(function) and issubclass(function, Method):
+        function = as_fit(function, target)
+    return Component(kind, function, target.startswith("fsdlib."))
 
 
 @dataclass(frozen=True)
@@ -148,8 +153,17 @@ class Component:
             one for one in options if inspect.isclass(one) and issubclass(one, Problem | Modes)
         )
 
+    @property
+    def needs_modes(self) -> bool:
+        """One that takes a method leaves it to that method to say which problems it serves."""
+        return Modes in self.serves and not self.method_keys
+
+    @cached_property
+    def method_keys(self) -> list[str]:
+        return [n for n, key in self.keys.items() if marker(key.annotation) == Part("method")]
+
     def check_problem(self, problem: Problem) -> None:
-        if Modes in self.serves and type(problem).modes is Problem.modes:
+        if self.needs_modes and type(problem).modes is Problem.modes:
             raise InputError(f"it needs a known spectrum, and a {type(problem).__name__} has none")
         if self.serves and not isinstance(problem, self.serves):
             require(problem, self.serves[0])
