@@ -1,7 +1,8 @@
-"""What both commands share: progress, numbers in words, and the folder of results."""
+"""What both commands share: progress, and the folder of results."""
 
 import json
 from collections.abc import Iterable, Sequence
+from io import StringIO
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,10 +10,11 @@ import numpy as np
 import xarray as xr
 from rich import progress
 from rich.console import Console
+from rich.table import Column, Table
 
 from fsdlib.core.files import write_text
 from fsdlib.errors import InputError
-from fsdlib.figures.reports.page import Section, report_page
+from fsdlib.figures.reports.page import Grid, Section, report_page
 from fsdlib.pipeline.store.artifacts import write_artifact
 
 Item = TypeVar("Item")
@@ -26,14 +28,37 @@ def track(items: Sequence[Item], description: str) -> Iterable[Item]:
     return progress.track(items, description, console=console, transient=True, disable=hidden)
 
 
-def check_folder(out: Path, source: Path, overwrite: bool, extra: Sequence[str] = ()) -> None:
+def as_text(grid: Grid) -> str:
+    """A table for the terminal, with its numbers to the right."""
+    first, *others = grid.header
+    table = Table(
+        first, *(Column(name, justify="right") for name in others), box=None, pad_edge=False
+    )
+    for row in grid.rows:
+        table.add_row(*row)
+    console = Console(file=(text := StringIO()), width=200, color_system=None)
+    console.print(table)
+    return text.getvalue().rstrip()
+
+
+def check_folder(
+    out: Path, source: Path | None, overwrite: bool, extra: Sequence[str] = ()
+) -> None:
+    paths = [out / name for name in (REPORT, RESULT, SUMMARY, *extra)]
+    check_files(paths, [source] if source else [], overwrite)
+
+
+def check_files(paths: Sequence[Path], sources: Sequence[Path], overwrite: bool) -> None:
     """Refuse, before any work, to replace what is there."""
-    existing = next(folder for folder in (out, *out.parents) if folder.exists())
-    if not existing.is_dir():
-        raise InputError(f"--out must be a folder, but {existing} is a file")
-    for path in (out / name for name in (REPORT, RESULT, SUMMARY, *extra)):
-        if path.exists() and source.exists() and path.samefile(source):
-            raise InputError(f"the results would replace the input {source}; give another --out")
+    for path in paths:
+        existing = next(folder for folder in path.absolute().parents if folder.exists())
+        if not existing.is_dir():
+            raise InputError(f"--out needs a folder, but {existing} is a file")
+        for source in sources:
+            if path.exists() and source.exists() and path.samefile(source):
+                raise InputError(
+                    f"the results would replace the input {source}; give another --out"
+                )
         if (path.exists() or path.is_symlink()) and not overwrite:
             raise InputError(f"{path} exists; give another --out, or --overwrite to replace it")
 
@@ -48,15 +73,15 @@ def write_results(
 ) -> None:
     write_text(out / REPORT, report_page(title, sections))
     write_artifact(result, out / RESULT, config)
-    write_text(out / SUMMARY, json.dumps(_strict(summary), indent=2, allow_nan=False) + "\n")
+    write_text(out / SUMMARY, json.dumps(strict(summary), indent=2, allow_nan=False) + "\n")
 
 
-def _strict(value: Any) -> Any:
+def strict(value: Any) -> Any:
     """JSON has no infinity or NaN, so they become "inf" and null."""
     if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
+        return {key: strict(item) for key, item in value.items()}
     if isinstance(value, list):
-        return list(map(_strict, value))
+        return list(map(strict, value))
     value = value.item() if isinstance(value, xr.DataArray | np.generic) else value
     if isinstance(value, float) and not np.isfinite(value):
         return None if np.isnan(value) else str(value)

@@ -51,6 +51,12 @@ class Factorization:
         directions = _chain(self.left[0], self.left[1:])
         return directions / np.linalg.norm(directions, axis=0)
 
+    def label_lengths(self) -> Array:
+        """The lengths of the vectors on which `analyse` projects the labels."""
+        if len(self.left) == 1:
+            return np.linalg.norm(self.left[0], axis=0)
+        return np.sqrt(self.n * self.eigenvalues)
+
     def noise_variances(self, gains: Array) -> Array:
         """The variance of each coefficient under independent label noise of variance 1."""
         left, right = (_chain(side[0], side[1:]) for side in (self.left, self.right))
@@ -64,8 +70,11 @@ def _chain(values: Array, factors: tuple[Array, ...]) -> Array:
     return product.reshape(*values.shape[:-1], product.shape[-1])
 
 
-def factorize(X: Array, t_max: float) -> Factorization:
-    """Factorise X accurately enough for every t up to `t_max`."""
+def factorize(X: Array, t_max: float, rounding: Array | float = 0.0) -> Factorization:
+    """Factorise X accurately enough for every t up to `t_max`.
+
+    `rounding` is the uncertainty of each column's entries. What varies less is no direction.
+    """
     n, p = X.shape
     with np.errstate(all="ignore"):
         gram = X @ X.T if n <= p else X.T @ X
@@ -76,14 +85,16 @@ def factorize(X: Array, t_max: float) -> Factorization:
     eigenvalues, vectors = np.linalg.eigh(gram)
     eigenvalues = np.maximum(eigenvalues / n, 0)
     if eigenvalues[-1] >= GRAM_CONDITION_LIMIT * (eigenvalues[0] + 1 / t_max):
-        return _by_svd(X, eigenvalues[-1] > GRADING_LIMIT**2 / t_max)
+        return _by_svd(X, eigenvalues[-1] > GRADING_LIMIT**2 / t_max, rounding)
     if n <= p:
         return Factorization(eigenvalues, (vectors,), (vectors.T, X), n)
     return Factorization(eigenvalues, (X, vectors), (vectors.T,), n)
 
 
-def _by_svd(X: Array, small_directions_matter: bool) -> Factorization:
+def _by_svd(X: Array, small_directions_matter: bool, rounding: Array | float) -> Factorization:
     U, s, Vt = _svd_of_every_column(X) if small_directions_matter else _truncated_svd(X)
+    real = s > np.sqrt(len(X)) * np.linalg.norm(Vt * rounding, axis=1)
+    U, s, Vt = U[:, real], s[real], Vt[real]
     return Factorization(s**2 / len(X), (U * s,), (Vt,), len(X))
 
 

@@ -18,15 +18,24 @@ class Standardiser:
     """The means and scales of X's columns, to be applied to any rows.
 
     Columns that say nothing are left out: constant ones if centred, and else those of zeros.
+    The last `indicators` columns stand for categories, and scaling would inflate the rare ones.
     """
 
-    def __init__(self, X: Array, *, centre: bool = True, scale: bool = False) -> None:
+    def __init__(
+        self, X: Array, *, centre: bool = True, scale: bool = False, indicators: int = 0
+    ) -> None:
         self.used = varying_columns(X) if centre else np.count_nonzero(X, axis=0) > 0
         self.means = X.mean(axis=0)[self.used] if centre else np.zeros(self.used.sum())
         self.scales: Array | float = 1.0
         if scale:
             centred = self(X)
-            self.scales = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(X))
+            spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(X))
+            self.scales = np.where(np.flatnonzero(self.used) < X.shape[1] - indicators, spreads, 1)
+
+    @property
+    def rounding(self) -> Array:
+        """The error that a standardised column keeps from the size of its mean."""
+        return np.spacing(np.abs(self.means)) / self.scales
 
     def __call__(self, rows: Array) -> Array:
         """Always a new array."""

@@ -3,11 +3,12 @@
 import warnings
 from collections.abc import Callable, Iterator
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils.metadata_routing import UNUSED, MetadataRouter, MethodMapping
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -17,7 +18,7 @@ from fsdlib.errors import InfeasibleError, InputError, choices
 from fsdlib.filters import FilterLike, as_filter
 from fsdlib.learners.cross_validation import Split, shuffled_splits
 from fsdlib.learners.intercept import hard_margin, least_norm_fit, soft_margin
-from fsdlib.learners.selection import choose_t
+from fsdlib.learners.selection import choose_t, on_one_grid, standard_error
 from fsdlib.learners.similarity import Similarity
 from fsdlib.learners.training import Preprocessing, Training
 
@@ -41,7 +42,7 @@ class _Linear(BaseEstimator):
 
 
 class _Spectral(MultiOutputMixin, RegressorMixin, _Linear):
-    def _solve(self, training: Training, t: float, y: Array) -> tuple[Array, Any]:
+    def _solve(self, training: Training, t: Array | float, y: Array) -> tuple[Array, Any]:
         coef, intercept = training.solution(as_filter(self.filter), t)
         return (coef, intercept) if y.ndim == 2 else (coef[0], float(intercept[0]))
 
@@ -50,6 +51,20 @@ class _Spectral(MultiOutputMixin, RegressorMixin, _Linear):
             raise InputError("t must be one number; SpectralRegressorCV chooses among several")
         t = float(tuning_grid(self.t)[0])
         return Training(X, y.reshape(len(y), -1), model, t), t
+
+    def predict(self, X: ArrayLike) -> Array:
+        return self._values(X)
+
+
+class _Tuned(_Spectral):
+    __metadata_request__fit: ClassVar = {"groups": UNUSED}  # they are the splitter's to ask for
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        router = MetadataRouter(type(self).__name__).add_self_request(self)
+        if not hasattr(self.cv, "split"):
+            return router
+        to_split = MethodMapping().add(caller="fit", callee="split")
+        return router.add(splitter=self.cv, method_mapping=to_split)
 
     def _tune(self, X: Array, y: Array, model: Preprocessing, groups: ArrayLike | None) -> Training:
         counted = isinstance(self.cv, Integral)
@@ -68,16 +83,25 @@ class _Spectral(MultiOutputMixin, RegressorMixin, _Linear):
 
         labels, filter = y.reshape(len(y), -1), as_filter(self.filter)
         rule = "kfold" if self.rule == "auto" and not counted else self.rule
-        choice = choose_t(X, labels, filter, model, self.t, rule, splits(), self.noise_std)
-        curve, index = choice.curve, choice.index
-        self.t_, self.rule_, self.noise_std_ = float(curve.t[index]), choice.rule, choice.noise_std
-        self.cv_risk_ = float(curve.risk[index])
-        self.cv_risk_se_ = float(curve.standard_error[index])
-        self.cv_results_ = {"t": curve.t, "risk": curve.risk, "risk_se": curve.standard_error}
-        return choice.training
+        training, chosen = choose_t(
+            X, labels, filter, model, self.t, rule, splits(), self.noise_std
+        )
 
-    def predict(self, X: ArrayLike) -> Array:
-        return self._values(X)
+        def by_target(values: list[Any]) -> Any:
+            return np.array(values) if y.ndim == 2 else values[0]
+
+        self.t_, self.rule_ = by_target([one.t for one in chosen]), chosen[0].rule
+        noise = [one.noise_std for one in chosen]
+        self.noise_std_ = None if None in noise else by_target(noise)
+        losses = np.mean([one.losses(filter, np.array([one.t]))[0] for one in chosen], axis=0)
+        self.cv_risk_, self.cv_risk_se_ = float(losses.mean()), float(standard_error(losses))
+        curves = on_one_grid(chosen, filter, training)
+        self.cv_results_ = {
+            "t": curves[0].t,
+            "risk": by_target([curve.risk for curve in curves]),
+            "risk_se": by_target([curve.standard_error for curve in curves]),
+        }
+        return training
 
 
 class SpectralRegressor(_Spectral):
@@ -115,8 +139,8 @@ class SpectralRegressor(_Spectral):
         return self
 
 
-class SpectralRegressorCV(_Spectral):
-    """`SpectralRegressor` with t chosen from the data. Several targets share one t.
+class SpectralRegressorCV(_Tuned):
+    """`SpectralRegressor` with t chosen from the data. Each target gets its own.
 
     Parameters
     ----------
@@ -130,9 +154,11 @@ class SpectralRegressorCV(_Spectral):
     Attributes
     ----------
     coef_, intercept_ : the fit to all rows at `t_`
-    t_, rule_, noise_std_ : the value chosen, the rule that chose it, and the noise level it used
-    cv_risk_, cv_risk_se_ : the held-out mean squared error at `t_`, and its standard error
-    cv_results_ : the whole curve, under the keys t, risk and risk_se
+    t_, rule_, noise_std_ : the value chosen, the rule that chose it, and the noise level it used;
+        with several targets, `t_` and `noise_std_` have a value for each
+    cv_risk_, cv_risk_se_ : the held-out mean squared error at `t_`, averaged over the targets, and
+        its standard error. Having chosen `t_`, it is a little too low.
+    cv_results_ : the whole curve, under the keys t, risk and risk_se; a row for each target
     """
 
     def __init__(
@@ -156,7 +182,7 @@ class SpectralRegressorCV(_Spectral):
         return self
 
 
-class KernelSpectralRegressor(_Spectral):
+class KernelSpectralRegressor(_Tuned):
     """f = sum_i a_i K(., X_i) + intercept, with a = phi_t(K/n) y/n on the centred K and y.
 
     Ridge is kernel ridge regression with lambda = n/t.
@@ -174,6 +200,7 @@ class KernelSpectralRegressor(_Spectral):
     Attributes
     ----------
     dual_coef_ : shape (n,), or (targets, n)
+    gamma_ : the value used, or None for a kernel that has none
     intercept_, t_ : and, if t was chosen, the attributes of `SpectralRegressorCV`
     """
 
@@ -211,6 +238,7 @@ class KernelSpectralRegressor(_Spectral):
             training, self.t_ = self._train(X, y, model)
         self.dual_coef_, self.intercept_ = self._solve(training, self.t_, y)
         self._embed = training.embed
+        self.gamma_ = kernel.gamma_for(training.embed.training) if kernel.has_gamma else None
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -256,7 +284,8 @@ class MaxMarginClassifier(ClassifierMixin, _Linear):
     fit_intercept : bool
     if_inseparable : "soften" or "raise"
         Where no hyperplane separates the classes there is no such classifier. "soften" warns, and
-        minimises the summed squared hinge loss plus |coef|^2 times the columns' mean variance.
+        minimises the summed squared hinge loss plus each coefficient's square times the variance
+        of its column.
 
     Attributes
     ----------

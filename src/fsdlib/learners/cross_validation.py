@@ -5,7 +5,7 @@ shape (len(t), rows) and averaged over the targets. Factorisations are shared by
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,12 +32,15 @@ class Fold:
     weights: Array
     test_coordinates: Array
     test_labels: Array
+    test_rows: Indices
 
     @classmethod
-    def of(cls, training: Training, X: Array, y: Array) -> "Fold":
-        """`X` and `y` are the test rows."""
-        x, labels = training.factors.eigenvalues, y - training.label_mean
-        return cls(x, training.weights, training.coordinates(X), labels.T)
+    def of(cls, training: Training, X: Array, y: Array, test: Indices) -> "Fold":
+        x, labels = training.factors.eigenvalues, y[test] - training.label_mean
+        return cls(x, training.weights, training.coordinates(X[test]), labels.T, test)
+
+    def of_target(self, target: int) -> "Fold":
+        return replace(self, weights=self.weights[[target]], test_labels=self.test_labels[[target]])
 
     def predictions(self, filter: Filter, t: Array) -> Array:
         """Predictions less the training mean, shape (targets, len(t), test rows)."""
@@ -55,12 +58,21 @@ def train_folds(
     for train, test in splits:
         columns = X[:, train] if model.precomputed else X
         training = Training(columns[train], y[train], model, t_max)
-        folds.append(Fold.of(training, columns[test], y[test]))
+        folds.append(Fold.of(training, columns, y, test))
     return folds
 
 
 def fold_losses(folds: Sequence[Fold]) -> Losses:
-    return lambda filter, t: np.hstack([fold.losses(filter, t) for fold in folds])
+    """A row that several folds test counts once, with the mean of its losses."""
+    tested = np.concatenate([fold.test_rows for fold in folds])
+    order = np.argsort(tested, kind="stable")
+    _, starts, counts = np.unique(tested[order], return_index=True, return_counts=True)
+
+    def losses(filter: Filter, t: Array) -> Array:
+        table = np.hstack([fold.losses(filter, t) for fold in folds])
+        return np.add.reduceat(table[:, order], starts, axis=1) / counts
+
+    return losses
 
 
 class RidgeResiduals:
@@ -101,9 +113,13 @@ class RidgeResiduals:
             gains @ self.squares.T
         )
 
-    def leave_one_out(self, filter: Filter, t: Array) -> Array:
+    def left_out(self, t: Array) -> Array:
+        """Each row's residual in the fit without it, shape (targets, len(t), rows)."""
         residuals, diagonal = self._parts(t, self.free == 0)
-        return np.mean((residuals / diagonal) ** 2, axis=0)
+        return residuals / diagonal
+
+    def leave_one_out(self, filter: Filter, t: Array) -> Array:
+        return np.mean(self.left_out(t) ** 2, axis=0)
 
     def generalised(self, filter: Filter, t: Array) -> Array:
         """GCV: every d_i is replaced by their mean."""

@@ -66,12 +66,20 @@ def hard_margin(X: Array, y: Array, intercept: bool) -> tuple[Solution, float]:
     raise ConvergenceError(f"the intercept did not settle: the duality gap is still {gap:.1e}")
 
 
-def soft_margin(X: Array, y: Array, intercept: bool) -> tuple[Array, float]:
-    """argmin sum_i max(0, 1 - y_i (<x_i, v> + b))^2 + s |v|^2, with s the columns' mean variance.
+def soft_margin(X: Array, y: Array, intercept: bool, scale: bool = True) -> tuple[Array, float]:
+    """argmin sum_i max(0, 1 - y_i (<x_i, v> + b))^2 + sum_j s_j v_j^2, and b.
 
-    Newton's step is ridge on the rows inside the margin, and is exact once they stop changing.
+    s_j is the variance of column j, so units do not matter; without `scale`, the mean variance.
     """
-    penalty = float(np.mean(X.var(axis=0) if intercept else X**2)) or 1.0
+    standardiser = Standardiser(X, centre=intercept, scale=scale)
+    X = standardiser(X)
+    coef, shift = _squared_hinge(X, y, intercept, float(np.mean(X**2)) if X.size else 1.0)
+    coef, centring = standardiser.restore(coef)
+    return coef, shift + float(centring)
+
+
+def _squared_hinge(X: Array, y: Array, intercept: bool, penalty: float) -> tuple[Array, float]:
+    """Newton's step is ridge on the rows inside the margin, and is exact once they stop changing."""
     coef, margins = np.zeros(X.shape[1]), np.zeros(len(X))
     for _ in range(MAX_ROUNDS):
         inside = margins < 1

@@ -93,11 +93,11 @@ def risk_curve(losses: Losses, filter: Filter, training: Training, t: Array | No
 
 @dataclass(frozen=True)
 class Choice:
-    """`rule` picked the point `index` of `curve`. `noise_std` is the level it used, if any."""
+    """`rule` picked `t` for one target. `noise_std` is the level it used, if any."""
 
-    training: Training
+    losses: Losses
     curve: Curve
-    index: int
+    t: float
     rule: str
     noise_std: float | None = None
 
@@ -111,8 +111,8 @@ def choose_t(
     rule: str,
     splits: Iterable[Split],
     noise_std: float | None = None,
-) -> Choice:
-    """Choose t for labels of shape (n, targets). `splits` is read only if folds are needed."""
+) -> tuple[Training, list[Choice]]:
+    """Choose a t for each column of y. `splits` is read only if folds are needed."""
     if rule not in RULES:
         raise InputError(f"rule '{rule}' is unknown: {choices(rule, RULES)}")
     ridge, n = type(filter) is Ridge, len(X)
@@ -129,28 +129,38 @@ def choose_t(
     # Scales change with the row left out, which no closed form follows.
     closed_form = ridge and not model.scale
     held_out = rule if rule in ("loo", "kfold", "gcv") else "loo" if closed_form else "kfold"
-    if held_out == "gcv":
-        losses: Losses = RidgeResiduals(training).generalised
-    elif held_out == "kfold":
-        losses = fold_losses(train_folds(X, y, model, splits, t_max))
-    elif closed_form:
-        losses = RidgeResiduals(training).leave_one_out
-    else:
-        refitted = fold_losses(train_folds(X, y, model, shuffled_splits(n, n), t_max))
+    folds = []
+    if held_out == "kfold" or (held_out == "loo" and not closed_form):
+        splits = splits if held_out == "kfold" else shuffled_splits(n, n)
+        folds = train_folds(X, y, model, splits, t_max)
+    shrink = (n - 1) / n if ridge and held_out == "loo" else 1  # n/t stays as it is
 
-        def losses(filter: Filter, t: Array) -> Array:
-            return refitted(filter, t * (n - 1) / n if ridge else t)  # n/t stays as it is
+    def choose(target: int) -> Choice:
+        one = training.of_target(target)
+        if folds:
+            refitted = fold_losses([fold.of_target(target) for fold in folds])
+            losses: Losses = lambda filter, t: refitted(filter, t * shrink)  # noqa: E731
+        else:
+            residuals = RidgeResiduals(one)
+            losses = residuals.generalised if held_out == "gcv" else residuals.leave_one_out
+        curve = risk_curve(losses, filter, one, grid)
+        if rule not in ("discrepancy", "lepski"):
+            return Choice(losses, curve, float(curve.t[curve.best]), held_out)
+        path = _InSample(one, filter, np.sort(curve.t))
+        noise = path.noise_level(curve.t[curve.best]) if noise_std is None else noise_std
+        noise = positive("noise_std", noise, or_zero=True)
+        place = path.discrepancy(noise) if rule == "discrepancy" else path.lepski(noise)
+        return Choice(losses, curve, float(path.t[place]), rule, noise)
 
-    curve = risk_curve(losses, filter, training, grid)
-    if rule not in ("discrepancy", "lepski"):
-        return Choice(training, curve, curve.best, held_out)
-    order = np.argsort(curve.t)
-    path = _InSample(training, filter, curve.t[order])
-    if noise_std is None:
-        noise_std = path.noise_level(curve.t[curve.best])
-    noise_std = positive("noise_std", noise_std, or_zero=True)
-    place = path.discrepancy(noise_std) if rule == "discrepancy" else path.lepski(noise_std)
-    return Choice(training, curve, int(order[place]), rule, noise_std)
+    return training, list(map(choose, range(y.shape[1])))
+
+
+def on_one_grid(chosen: list[Choice], filter: Filter, training: Training) -> list[Curve]:
+    """Each target's curve, on the grids of all: they may have grown at different edges."""
+    grid = np.unique(np.concatenate([one.curve.t for one in chosen]))
+    if all(np.isin(grid, one.curve.t).all() for one in chosen):
+        return [one.curve for one in chosen]
+    return [risk_curve(one.losses, filter, training, grid) for one in chosen]
 
 
 class _InSample:

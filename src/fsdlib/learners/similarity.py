@@ -33,6 +33,16 @@ class Similarity:
         whole("degree", self.degree)
         positive("coef0", self.coef0, or_zero=True)
 
+    @property
+    def has_gamma(self) -> bool:
+        return self.name in ("rbf", "laplacian", "polynomial", "poly")
+
+    def gamma_for(self, training: Array) -> float:
+        if self.name in ("rbf", "laplacian"):
+            training = training - training.mean(axis=0)
+        sizes = np.sum(np.abs(training) if self.name == "laplacian" else training**2, axis=1)
+        return self.gamma or 1 / (float(sizes.mean()) or 1)
+
     def between(self, rows: Array, training: Array) -> Array:
         """The matrix K(rows_i, training_j)."""
         if callable(self.name):
@@ -50,9 +60,8 @@ class Similarity:
         if self.name in ("rbf", "laplacian"):
             centre = training.mean(axis=0)
             rows, training = rows - centre, training - centre
-        sizes = np.sum(np.abs(training) if self.name == "laplacian" else training**2, axis=1)
-        gamma = self.gamma or 1 / (float(sizes.mean()) or 1)
-        if self.name == "rbf" and gamma * sizes.max() > INNER_PRODUCT_LIMIT:
+        gamma = self.gamma_for(training)
+        if self.name == "rbf" and gamma * np.vecdot(training, training).max() > INNER_PRODUCT_LIMIT:
             return np.exp(-gamma * cdist(rows, training, "sqeuclidean"))
         shape = {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}
         with np.errstate(over="ignore"):

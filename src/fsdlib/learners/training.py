@@ -1,7 +1,8 @@
 """A training sample, centred, scaled and factorised once for every filter and every t."""
 
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Preprocessing:
     intercept: bool = True
     scale: bool = False
     kernel: Similarity | None = None
+    indicators: int = 0
 
     def __post_init__(self) -> None:
         if self.scale and self.precomputed:
@@ -40,7 +42,9 @@ class Embedding:
         linear = self.kernel is None or self.kernel.name == "linear"
         self.standardiser = None
         if linear or model.scale:
-            self.standardiser = Standardiser(X, centre=model.intercept, scale=model.scale)
+            self.standardiser = Standardiser(
+                X, centre=model.intercept, scale=model.scale, indicators=model.indicators
+            )
         needs_rows = self.kernel is not None and not model.precomputed
         self.training = self._standardised(X).copy() if needs_rows else np.empty((0, 0))
 
@@ -65,6 +69,7 @@ class Training:
         self.labels = y - self.label_mean
         self.room = self.n - model.intercept  # the dimension that is left for the labels
         design = self.embed(X)
+        self.width = design.shape[1]
         self.offset: Array | float = 0.0
         if self.room == 0 or design.size == 0:
             left, right = np.empty((self.room, 0)), np.empty((0, design.shape[1]))
@@ -75,9 +80,19 @@ class Training:
             # Tall designs are always factorised in full, for the sake of their label directions.
             t_max = t_max if self.room <= design.shape[1] else np.inf
             design = drop_mean(design, in_place=True) if model.intercept else design
-            self.factors = self._over_all_rows(factorize(design, t_max))
+            rounding = self.embed.standardiser.rounding if self.embed.standardiser else 0.0
+            self.factors = self._over_all_rows(factorize(design, t_max, rounding))
         labels = drop_mean(self.labels) if model.intercept else self.labels
         self.weights = self.factors.analyse(labels.T)
+        # Computed when first asked for, and then shared with the copies of `of_target`.
+        self._directions = cache(partial(_directions, self.factors, model.intercept))
+
+    def of_target(self, target: int) -> "Training":
+        """The same factorisation, with only one of the targets."""
+        one = copy(self)
+        one.y, one.labels = self.y[:, [target]], self.labels[:, [target]]
+        one.label_mean, one.weights = self.label_mean[[target]], self.weights[[target]]
+        return one
 
     def _over_all_rows(self, factors: Factorization) -> Factorization:
         return replace(factors, eigenvalues=factors.eigenvalues * (self.room / self.n), n=self.n)
@@ -99,21 +114,40 @@ class Training:
         design = self.embed(rows)
         return self.factors.evaluate(design - self.offset if self.model.kernel else design)
 
-    @cached_property
+    @property
     def directions(self) -> Array:
         """The unit eigenvectors of the centred Gram matrix, shape (n, rank)."""
-        directions = self.factors.label_directions()
-        return restore_mean(directions) if self.model.intercept else directions
+        return self._directions()
 
-    def solution(self, filter: Filter, t: float) -> tuple[Array, Array]:
+    @property
+    def components(self) -> Array:
+        """The labels along `directions`, shape (targets, rank), without forming those."""
+        return self.weights * self.n / self.factors.label_lengths()
+
+    @cached_property
+    def reach(self) -> Array:
+        """The length of the fitted values that a unit weight on each direction gives."""
+        return self.n * self.factors.eigenvalues / self.factors.label_lengths()
+
+    def solution(self, filter: Filter, t: Array | float) -> tuple[Array, Array]:
         """The coefficients, shape (targets, p) or with a kernel (targets, n), and intercepts."""
-        coef = self.factors.synthesise(self.gains(filter, np.array([t])) * self.weights)
+        t = np.atleast_1d(t)  # one for all the targets, or one for each
+        return self.restored(self.gains(filter, t) * self.weights, bool(np.isinf(t).all()))
+
+    def restored(self, weights: Array, least_squares: bool = False) -> tuple[Array, Array]:
+        """The same for any weights on the eigendirections, shape (targets, rank)."""
+        coef = self.factors.synthesise(weights)
         standardiser = self.embed.standardiser
         if self.model.kernel or standardiser is None:
             return coef, self.label_mean - np.sum(coef * self.offset, axis=1)
-        if np.isinf(t) and self.n > coef.shape[1] > 0:
+        if least_squares and self.n > coef.shape[1] > 0:
             # Centring rounds the entries, so the residuals come from the columns as they were.
             X = self.X[:, standardiser.used] / standardiser.scales
             coef = refine_least_squares(X, self.y.T, self.factors, coef, self.model.intercept)
         coef, shift = standardiser.restore(coef)
         return coef, self.label_mean + shift
+
+
+def _directions(factors: Factorization, intercept: bool) -> Array:
+    directions = factors.label_directions()
+    return restore_mean(directions) if intercept else directions

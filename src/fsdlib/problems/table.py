@@ -1,9 +1,11 @@
 """A table as the population, so that a risk and its split are known exactly."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import comb
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from fsdlib.core.standardise import Standardiser, drop_mean, restore_mean
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.tables.cells import Layout
+from fsdlib.tables.cells import Layout, Wanted, listed
 
 
 class Pool(LinearProblem):
@@ -57,6 +59,8 @@ def table_problem(
     sheet: str | None = None,
     skip_row: list[Count] | None = None,
     max_memory: float | None = None,
+    na: list[str] | None = None,
+    letter_case: Literal["ignore", "keep"] | None = None,
 ) -> Pool:
     """A table as the population: samples are its rows, drawn with replacement.
 
@@ -65,9 +69,12 @@ def table_problem(
     products up to `degree`, or that many fixed random `relu_features`. `normalise` picks units in
     which sigma_1 and the target's variance are 1. The other keys are those of `fsd analyze`.
     """
-    layout = Layout(delimiter, decimal, encoding, sheet, skip_row or (), max_memory)
+    layout = Layout(
+        delimiter, decimal, encoding, sheet, skip_row or (), max_memory, na or (), letter_case
+    )
     if path is not None and target is not None and bundled is None:
-        X, y = _from_file(Path(path), target, drop or (), one_hot or (), missing, layout)
+        with _options_as_keys():
+            X, y = read_table(Path(path), target, drop or (), one_hot or (), missing, layout)
     elif bundled is not None and not (path or target or drop or one_hot):
         from sklearn import datasets
 
@@ -91,15 +98,48 @@ def table_problem(
     return Pool(restore_mean(factors.label_directions()), eigenvalues, y)
 
 
-def _from_file(*arguments: Any) -> tuple[Array, Array]:
-    from fsdlib.tables.table import read_table
+def read_table(
+    path: Path,
+    target: str,
+    drop: Sequence[str] = (),
+    one_hot: Sequence[str] = (),
+    missing: str = "refuse",
+    layout: Layout | None = None,
+) -> tuple[Array, Array]:
+    """The features and the target, of which two words become -1 and +1."""
+    from fsdlib.tables import formats, table
 
+    layout = layout or Layout()
+    with formats.about(path):
+        cells = formats.read_cells(path, layout, Wanted([target]))
+        wanted, categories = (
+            cells.find_one(target, "--target"),
+            formats.named(cells, one_hot, "--one-hot"),
+        )
+        columns = formats.columns_in_use(cells, drop, [wanted, *categories])
+        columns = [column for column in columns if column != wanted]
+        remedy = "give --missing drop to leave those rows out, or --drop for the column"
+        table.drop_incomplete(
+            cells, sorted([wanted, *columns]), None if missing == "drop" else remedy
+        )
+        X = table.encode(cells, columns, categories, layout, kernel=False)[0]
+        y, words = table.target_values(cells, wanted, layout)
+        if words and cells.text.get(wanted) is None:  # truth values, or numbered categories
+            return X, cells.values[:, wanted]
+        if len(words) > 2:
+            raise InputError(
+                f"--target must hold numbers or exactly two words, not {listed(words)}"
+            )
+    return X, 2 * y - 1 if words else y
+
+
+@contextmanager
+def _options_as_keys() -> Iterator[None]:
     try:
-        table = read_table(*arguments)
-    except InputError as error:  # the reader names options, which here are keys
+        yield
+    except InputError as error:
         as_keys = re.sub(r"--([a-z][a-z-]+)", lambda m: m[1].replace("-", "_") + ":", str(error))
         raise InputError(as_keys.replace("::", ":")) from None
-    return table.X, table.y
 
 
 def _monomials(X: Array, degree: int) -> Array:

@@ -1,63 +1,84 @@
-"""npz, npy and netCDF files, laid out as columns."""
+"""Tables whose cells have types: data frames, parquet, npz, npy and netCDF."""
 
 import math
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import xarray as xr
-from numpy.typing import NDArray
+import pandas as pd
 
 from fsdlib.errors import InputError
-from fsdlib.tables.cells import Cells, Layout, listed, plain
-from fsdlib.tables.numbers import Notation
-from fsdlib.tables.text import Wanted
+from fsdlib.tables.cells import Cells, Layout, Wanted, listed, plain
+from fsdlib.tables.numbers import notation_of
 
 LABEL_ARRAYS = ("featurenames", "columns", "names")
+Shapes = dict[str, tuple[int, ...]]
 
 
-class Stored(NamedTuple):
-    """An array that has not been loaded yet. Its first axis should be the rows."""
+def read_frame(frame: pd.DataFrame, layout: Layout, wanted: Wanted) -> Cells:
+    """An index counts as a column if it has a name of its own, or holds dates."""
+    if frame.empty:
+        raise InputError("it is empty")
+    layout.check_fits(len(frame), frame.shape[1], wanted.kernel)
+    if set(frame.index.names) - {None, *frame} or frame.index.dtype.kind == "M":
+        frame = frame.reset_index(allow_duplicates=True)
+    names = [str(name).strip() for name in frame]
+    cells = notation_of([], layout).cells(frame.set_axis(range(1, len(frame) + 1)), names)
+    cells.categorical = {i for i, dtype in enumerate(frame.dtypes) if dtype.name == "category"}
+    cells.keep_rows(~np.isin(cells.rows, list(layout.skip_rows)))
+    return cells
 
-    shape: tuple[int, ...]
-    load: Callable[[], NDArray[Any]]
-    labels: list[str] | None = None
+
+def read_parquet(path: Path, layout: Layout, wanted: Wanted) -> Cells:
+    from pyarrow.parquet import read_metadata
+
+    stored = read_metadata(path.resolve())
+    layout.check_fits(stored.num_rows, stored.num_columns, wanted.kernel)
+    return read_frame(pd.read_parquet(path.resolve()), layout, wanted)
 
 
-def read_numpy(path: Path, layout: Layout, wanted: Wanted) -> Cells:
-    if path.suffix.lower() == ".npy":
-        array = np.load(path, mmap_mode="r")
-        labels = [""] * math.prod(array.shape[1:])
-        return _side_by_side({"": Stored(array.shape, array.copy, labels)}, [], layout, wanted)
-    with zipfile.ZipFile(path) as archive, np.load(path) as arrays:
-        shapes = {name: _shape(archive.open(f"{name}.npy")) for name in arrays}
-        named = next((name for name in shapes if plain(name) in LABEL_ARRAYS), None)
+def read_npy(path: Path, layout: Layout, wanted: Wanted) -> Cells:
+    array = np.atleast_1d(np.load(path, mmap_mode="r"))
+    labels = [""] * math.prod(array.shape[1:])
+    return _side_by_side({"": array.shape}, lambda _: (array, labels), layout, wanted)
+
+
+def read_npz(path: Path, layout: Layout, wanted: Wanted) -> Cells:
+    with np.load(path) as arrays:
+        stored = sum(part.file_size for part in arrays.zip.infolist())
+        layout.check_fits(1, stored / 8, shape_known=False)
+        named = next((name for name in arrays if plain(name) in LABEL_ARRAYS), None)
         labels = arrays[named].astype(str).ravel().tolist() if named else []
-        shapes = {name: shape for name, shape in shapes.items() if name != named}
-        rows = (shapes[_anchor(shapes, wanted)] or (1,))[0]
-        stored = {
-            name: Stored(
-                shape,
-                lambda name=name: arrays[name],  # type: ignore[misc]
-                labels if shape[1:] == (len(labels),) else None,
-            )
-            for name, shape in shapes.items()
-            if shape[:1] == (rows,)
+        loaded = {name: np.atleast_1d(arrays[name]) for name in arrays if name != named}
+    shapes = {name: array.shape for name, array in loaded.items()}
+    return _side_by_side(shapes, lambda name: (loaded[name], labels), layout, wanted)
+
+
+def read_netcdf(path: Path, layout: Layout, wanted: Wanted) -> Cells:
+    from netCDF4 import Dataset
+
+    with Dataset(path.resolve()) as data:
+        arrays = {name: array for name, array in data.variables.items() if array.ndim}
+        anchor = _anchor({name: array.shape for name, array in arrays.items()}, wanted)
+        along = arrays[anchor].dimensions[0]
+
+        def load(name: str) -> tuple[Any, list[str]]:
+            values, dims = np.ma.asarray(arrays[name][:]), arrays[name].dimensions
+            values = values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values.data
+            across = next((arrays[dim][:] for dim in dims if dim != along and dim in arrays), [])
+            return np.moveaxis(values, dims.index(along), 0), list(map(str, across))
+
+        rows = len(data.dimensions[along])
+        shapes = {
+            name: (rows, array.size // (rows or 1)) if along in array.dimensions else (-1,)
+            for name, array in arrays.items()
+            if name == anchor or name not in data.dimensions
         }
-        others = [f"{name} {shape}" for name, shape in shapes.items() if name not in stored]
-        return _side_by_side(stored, others, layout, wanted)
+        return _side_by_side(shapes, load, layout, wanted)
 
 
-def _shape(stream: IO[bytes]) -> tuple[int, ...]:
-    formats = np.lib.format
-    with stream:
-        old = formats.read_magic(stream) == (1, 0)
-        return (formats.read_array_header_1_0 if old else formats.read_array_header_2_0)(stream)[0]
-
-
-def _anchor(shapes: dict[str, tuple[int, ...]], wanted: Wanted) -> str:
+def _anchor(shapes: Shapes, wanted: Wanted) -> str:
     """The array whose first axis counts the rows: the wanted one, or else the largest."""
     if not shapes:
         raise InputError("it holds no arrays")
@@ -65,44 +86,19 @@ def _anchor(shapes: dict[str, tuple[int, ...]], wanted: Wanted) -> str:
     return max(shapes, key=lambda name: (plain(name) in names, math.prod(shapes[name])))
 
 
-def read_netcdf(path: Path, layout: Layout, wanted: Wanted) -> Cells:
-    with xr.open_dataset(path, engine="netcdf4", decode_times=False) as data:
-        shapes = {str(name): array.shape for name, array in data.variables.items() if array.ndim}
-        anchor = _anchor(shapes, wanted)
-        along, stored, others = data[anchor].dims[0], {}, []
-        for name in dict.fromkeys([*map(str, data.data_vars), anchor]):
-            if along not in data[name].dims:
-                others.append(name)
-                continue
-            array = data[name].transpose(along, ...)
-            labelled = array.ndim == 2 and array.dims[1] in data.coords
-            labels = array[array.dims[1]].values.astype(str).tolist() if labelled else None
-            stored[name] = Stored(array.shape, array.to_numpy, labels)
-        return _side_by_side(stored, others, layout, wanted)
-
-
 def _side_by_side(
-    stored: dict[str, Stored], others: list[str], layout: Layout, wanted: Wanted
+    shapes: Shapes, load: Callable[[str], tuple[Any, list[str]]], layout: Layout, wanted: Wanted
 ) -> Cells:
-    shapes = [array.shape for array in stored.values() if array.shape]
-    width = sum(math.prod(shape[1:]) for shape in shapes)
-    if not width or not shapes[0][0]:
-        raise InputError("it holds no array with rows")
-    rows = shapes[0][0]
-    layout.check_fits(rows, width, wanted.kernel)
-    cells = Cells([], np.arange(1, rows + 1), np.empty((rows, width)))
-    for name, array in stored.items():
-        block, start = array.load().reshape(rows, -1), len(cells.names)
-        count = block.shape[1]
-        cells.names += array.labels or [f"{name}[{i}]" if count > 1 else name for i in range(count)]
-        if block.dtype.kind in "biuf":
-            cells.values[:, start : start + count] = block
-            continue
-        for column, given in enumerate(block.astype(str).T, start):
-            cells.values[:, column], text = Notation().column(given.tolist())
-            if any(text):
-                cells.text[column] = text
-    if others:
+    """`load` gives an array, and labels that may suit its columns."""
+    rows, frames = shapes[_anchor(shapes, wanted)][0], []
+    widths = {name: math.prod(shape[1:]) for name, shape in shapes.items() if shape[0] == rows}
+    layout.check_fits(rows, sum(widths.values()), wanted.kernel)
+    for name, width in widths.items():
+        array, labels = load(name)
+        if len(labels) != width or (name and array.ndim == 1):
+            labels = [f"{name}[{i}]" if width > 1 else name for i in range(width)]
+        frames.append(pd.DataFrame(array.reshape(rows, width), columns=labels, copy=False))
+    cells = read_frame(pd.concat(frames, axis=1), layout, wanted)
+    if others := [name for name in shapes if name not in widths]:
         cells.notes.append(f"Left out, for not having the {rows:,} rows: {listed(others)}.")
-    cells.keep_rows(~np.isin(cells.rows, list(layout.skip_rows)))
     return cells

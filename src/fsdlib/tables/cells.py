@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import psutil
@@ -15,6 +15,17 @@ from fsdlib.errors import InputError, choices
 
 # Measured at the peak of `fsd analyze`: the parser's buffers, then a fold's copies and factors.
 BYTES_PER_CELL, BYTES_PER_ROW, BYTES_PER_GRAM_ENTRY = 56, 1000, 72
+_EXCEL_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?")
+MISSING = ("NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "?", *_EXCEL_ERRORS)
+
+
+class Wanted(NamedTuple):
+    """The header has one of `names`. With `optional`, bare numbers will do as well."""
+
+    names: Sequence[str]
+    optional: bool = False
+    kernel: bool = False
+    use: str = "--target"
 
 
 @dataclass(frozen=True)
@@ -25,8 +36,10 @@ class Layout:
     decimal: str | None = None
     encoding: str = "utf-8-sig"
     sheet: str | None = None
-    skip_rows: Collection[int] = ()
+    skip_rows: Sequence[int] = ()
     max_memory: float | None = None
+    na: Sequence[str] = ()
+    letter_case: Literal["ignore", "keep"] | None = None
 
     def check_fits(
         self, rows: float, columns: float, kernel: bool = False, shape_known: bool = True
@@ -37,7 +50,7 @@ class Layout:
         limit = self.max_memory
         limit = psutil.virtual_memory().available / 1e9 if limit is None else limit
         if needed > limit:
-            size = f"about {rows:,.0f} rows by {columns:,.0f} columns"
+            size = f"{rows:,.0f} rows or more by {columns:,.0f} columns"
             raise InputError(
                 f"{size if shape_known else 'its cells'}{' with a kernel' * kernel} need "
                 f"about {needed:,.3g} GB of memory, and the limit is {limit:.3g} GB; use fewer "
@@ -58,9 +71,21 @@ class Cells:
     values: Array
     text: dict[int, NDArray[Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    truths: set[int] = field(default_factory=set)
+    categorical: set[int] = field(default_factory=set)
+
+    def name(self, column: int) -> str:
+        return self.names[column] or f"column {column + 1}"
 
     def label(self, column: int) -> str:
-        return shown(self.names[column] or f"column {column + 1}")
+        return shown(self.name(column))
+
+    def words(self, column: int) -> list[str]:
+        """Every cell as text, which is empty where the cell is missing."""
+        spelt = {"nan": ""} | ({"0": "FALSE", "1": "TRUE"} if column in self.truths else {})
+        numbers = (f"{number:.15g}" for number in self.values[:, column].tolist())
+        text = self.text.get(column, [""] * len(self.rows))
+        return [word or spelt.get(x, x) for word, x in zip(text, numbers, strict=True)]
 
     def place(self, row: int, column: int) -> str:
         return f"row {self.rows[row]}, column '{self.label(column)}'"
@@ -79,7 +104,7 @@ class Cells:
 
     def find(self, name: str, option: str) -> list[int]:
         """The columns of this name; failing that, those that differ from it in case or spaces."""
-        labels = [given or f"column {i + 1}" for i, given in enumerate(self.names)]
+        labels = list(map(self.name, range(len(self.names))))
         found = [i for i, label in enumerate(labels) if label == name]
         wanted = plain(name)
         found = found or [i for i, label in enumerate(labels) if plain(label) == wanted]
@@ -87,16 +112,25 @@ class Cells:
             raise no_such_column(option, name, labels)
         return found
 
+    def find_one(self, name: str, option: str) -> int:
+        first, *others = self.find(name, option)
+        if others:
+            raise InputError(
+                f"columns {listed([i + 1 for i in (first, *others)])} are all named like "
+                f"'{shown(name)}'; spell {option} exactly as one of them, or rename the others"
+            )
+        return first
+
 
 def plain(name: object) -> str:
     """A name without its letter case, spaces and underscores."""
     return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", str(name))).casefold()
 
 
-def shown(text: object, limit: int = 40) -> str:
-    """The user's text for a message: short, and without characters that a terminal would obey."""
-    printable = "".join(c if c.isprintable() else " " for c in str(text)[: limit + 1])
-    return printable if len(printable) <= limit else printable[: limit - 3] + "..."
+def shown(text: object, limit: int = 100) -> str:
+    """The user's text for a message, without characters that a terminal would obey."""
+    words = "".join(c if c.isprintable() else " " for c in str(text))
+    return words if len(words) <= limit else f"{words[: limit // 2]}...{words[3 - limit // 2 :]}"
 
 
 def listed(items: Collection[object], limit: int = 5) -> str:

@@ -8,15 +8,8 @@ import numpy as np
 
 from fsdlib.core.arrays import MAX_DIMENSION, Array
 from fsdlib.errors import InputError, choices
-from fsdlib.tables.cells import Cells, Layout, listed, plain, shown
-from fsdlib.tables.formats import (
-    about,
-    columns_in_use,
-    incomplete_rows,
-    read_cells,
-    require_numbers,
-)
-from fsdlib.tables.text import Wanted
+from fsdlib.tables import formats
+from fsdlib.tables.cells import Cells, Layout, Wanted, listed, plain, shown
 
 SPELLINGS = {
     "eigenvalue": ["eigenvalue", "eigenvalues", "spectrum", "variance", "sigma", "lambda"],
@@ -44,15 +37,17 @@ def read_eigenvalues(
     layout: Layout | None = None,
 ) -> Eigenvalues:
     """Read a list of eigenvalues, or a table whose header or `columns` names what it holds."""
-    with about(path):
-        cells = read_cells(path, layout or Layout(), Wanted(SPELLINGS["eigenvalue"], optional=True))
+    with formats.about(path):
+        cells = formats.read_cells(
+            path, layout or Layout(), Wanted(SPELLINGS["eigenvalue"], optional=True)
+        )
         if len(cells.rows) == 1 and not any(cells.names) and not columns:
             across = cells.values[0, cells.filled()[0], None]
             cells = Cells([""], cells.rows.repeat(len(across)), across, notes=cells.notes)
         roles = _roles(cells, columns, drop)
         used = sorted(roles.values())
-        require_numbers(cells, used, "it must hold numbers")
-        incomplete_rows(cells, used, "fill it in, or give --skip-row {row}")
+        formats.require_numbers(cells, used, "it must hold numbers")
+        formats.incomplete_rows(cells, used, "fill it in, or give --skip-row {row}")
         found = {role: cells.values[:, column] for role, column in roles.items()}
         values = found["eigenvalue"]
         counts = found.get("multiplicity", np.ones(len(values)))
@@ -83,7 +78,7 @@ def _roles(cells: Cells, given: Sequence[str] | None, drop: Sequence[str]) -> di
             raise InputError(f"--columns names {len(given)} columns, but there are {len(present)}")
         names = dict(zip(present, given, strict=True))
     else:
-        names = {column: cells.names[column] for column in columns_in_use(cells, drop, [])}
+        names = {column: cells.names[column] for column in formats.columns_in_use(cells, drop, [])}
         if len(names) == 1 and _ROLES.get(plain(*names.values()), "eigenvalue") == "eigenvalue":
             return {"eigenvalue": next(iter(names))}
         if not any(names.values()):

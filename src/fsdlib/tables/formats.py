@@ -1,7 +1,9 @@
 """Choosing a reader, and the checks that any use of the cells needs."""
 
+import lzma
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,25 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from fsdlib.errors import InputError
-from fsdlib.tables.arrays import read_netcdf, read_numpy
-from fsdlib.tables.cells import Cells, Layout, listed, plain, shown
+from fsdlib.tables.arrays import read_netcdf, read_npy, read_npz, read_parquet
+from fsdlib.tables.cells import Cells, Layout, Wanted, listed, plain, shown
 from fsdlib.tables.numbers import is_number
-from fsdlib.tables.text import Wanted, read_text, read_workbook
+from fsdlib.tables.text import read_text
+from fsdlib.tables.workbooks import read_workbook
 
-READERS = {
-    ".xlsx": read_workbook,
-    ".xlsm": read_workbook,
-    ".npz": read_numpy,
-    ".npy": read_numpy,
-    ".nc": read_netcdf,
-    ".nc4": read_netcdf,
-    ".netcdf": read_netcdf,
-}
-UNREAD = (".xls", ".ods", ".parquet", ".feather", ".json", ".gz", ".zip", ".pkl", ".mat", ".h5")
-_INDEX_NAME = re.compile(
-    r"(|unnamed:\d+(\.\d+)?|index|idx|level0|#|n[or]\.?|row(names?|no|number)?)"
-)
-_ID_NAME = re.compile(r"(row|sample|record|obs)?id")
+READERS = {".xlsx": read_workbook, ".xlsm": read_workbook, ".npz": read_npz, ".npy": read_npy}
+READERS |= {".parquet": read_parquet} | dict.fromkeys([".nc", ".nc4", ".netcdf"], read_netcdf)
+UNREAD = (".xls", ".ods", ".feather", ".json", ".pkl", ".mat", ".h5", ".tar", ".zst")
+_DAMAGE = (ValueError, LookupError, EOFError, SyntaxError, zipfile.BadZipFile, zlib.error)
+_INDEX_NAME = re.compile(r"index|idx|level0|#|row(names?|no|number)?|(row|sample|record|obs)?id")
 
 
 @contextmanager
@@ -42,18 +36,18 @@ def about(path: Path) -> Iterator[None]:
 def read_cells(path: Path, layout: Layout, wanted: Wanted) -> Cells:
     suffix = path.suffix.lower()
     if suffix in UNREAD:
-        raise InputError(f"{suffix} is not read; save the table as CSV, TSV, xlsx, npz or netCDF")
+        raise InputError(f"{suffix} is not read; save the table as CSV, xlsx or parquet")
     try:
         return READERS.get(suffix, read_text)(path, layout, wanted)
     except InputError:
         raise
-    except (OSError, ValueError, LookupError, EOFError, SyntaxError, zipfile.BadZipFile) as error:
+    except (OSError, lzma.LZMAError, *_DAMAGE) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 def columns_in_use(cells: Cells, drop: Sequence[str], keep: Sequence[int]) -> list[int]:
     """All but the empty columns, those to drop, and those that only label the rows."""
-    dropped = {column for name in drop for column in _named(cells, name)}
+    dropped = named(cells, drop, "--drop")
     filled = cells.filled().any(axis=0)
     empty = [cells.names[i] for i in np.flatnonzero(~filled) if cells.names[i] and i not in dropped]
     if empty:
@@ -68,42 +62,46 @@ def columns_in_use(cells: Cells, drop: Sequence[str], keep: Sequence[int]) -> li
     return [i for i in columns if i not in index]
 
 
-def _named(cells: Cells, name: str) -> list[int]:
-    """The columns of one name, of a whole stored array, or of names joined by commas."""
-    if name not in cells.names:
-        if block := [i for i, given in enumerate(cells.names) if given.startswith(f"{name}[")]:
-            return block
+def named(cells: Cells, names: Sequence[str], option: str) -> set[int]:
+    """The columns of these names, of whole stored arrays, or of names joined by commas."""
+    found: set[int] = set()
+    for name in names:
+        block = {i for i, given in enumerate(cells.names) if given.startswith(f"{name}[")}
         if "," in name and plain(name) not in map(plain, cells.names):
-            return [column for part in name.split(",") for column in _named(cells, part.strip())]
-    return cells.find(name, "--drop")
+            block = named(cells, [part.strip() for part in name.split(",")], option)
+        found |= block if block and name not in cells.names else set(cells.find(name, option))
+    return found
 
 
 def _is_index(cells: Cells, column: int, first: bool) -> bool:
     name = plain(cells.names[column])
     if not name or name.startswith("unnamed:"):
         return first or name.startswith("unnamed:0")
-    if not (_INDEX_NAME.fullmatch(name) or _ID_NAME.fullmatch(name)):
-        return False
-    if column in cells.text:
-        return True
     values = cells.values[:, column]
-    return len(np.unique(values)) == len(values) and bool(np.all(values == np.floor(values)))
+    if name in ("no", "no.", "nr", "nr."):  # NO is also a gas
+        return bool(np.all(np.diff(values) == 1))
+    return bool(_INDEX_NAME.fullmatch(name)) and (
+        column in cells.text
+        or (len(np.unique(values)) == len(values) and bool(np.all(values == np.floor(values))))
+    )
 
 
-def require_numbers(cells: Cells, columns: Sequence[int], remedy: str) -> None:
+def require_numbers(cells: Cells, columns: Sequence[int], remedy: str, or_else: str = "") -> None:
     """Refuse text. `remedy` is for a column full of it, and {} stands for the column's name."""
-    text_columns = [column for column in columns if column in cells.text]
-    if not text_columns:
+    if not (text_columns := [column for column in columns if column in cells.text]):
         return
     column, others = text_columns[0], [cells.label(i) for i in text_columns[1:]]
-    text = cells.text[column]
-    row = int(np.flatnonzero(text != "")[0])
-    if is_number(text[row]):
+    row = int(np.flatnonzero(cells.text[column] != "")[0])
+    word = shown(cells.text[column][row])
+    if is_number(word):
         remedy = "write all numbers with one decimal mark, and name it with --decimal"
     elif not np.isnan(cells.values[:, column]).all():
-        remedy = f"correct it, or give --skip-row {cells.rows[row]}, or else --drop {{}}"
+        remedy = (
+            f"correct it, or give --skip-row {cells.rows[row]}, or --na '{word}' if it means "
+            f"missing; or else {or_else or remedy}"
+        )
     raise InputError(
-        f"{cells.place(row, column)} holds the text '{shown(text[row])}'; "
+        f"{cells.place(row, column)} holds the text '{word}'; "
         + remedy.replace("{}", f"'{cells.label(column)}'")
         + (f". There is also text in {listed(others)}" if others else "")
     )

@@ -1,21 +1,23 @@
 """`fsd predict`: from a file of eigenvalues to the answer in plain words, and a report."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from fsdlib.analysis.output import REPORT, check_folder, write_results
+from fsdlib.analysis.options import SpectrumQuestion, sorted_into
+from fsdlib.analysis.output import REPORT, as_text, check_folder, write_results
 from fsdlib.analysis.spectrum.compute import as_modes, study_spectrum
-from fsdlib.analysis.wording import method_name, rounded
-from fsdlib.figures.reports import spectrum as spectrum_panels
-from fsdlib.figures.reports.page import Section
+from fsdlib.analysis.spectrum.sizes import size_for, winner_by_size
+from fsdlib.analysis.wording import GLOSSARY, counted, method_name, rounded
+from fsdlib.figures.reports import spectrum as pictures
+from fsdlib.figures.reports.page import Grid, Section
 from fsdlib.problems.modes import Modes
-from fsdlib.tables.cells import Layout, shown
+from fsdlib.tables.cells import shown
 from fsdlib.tables.eigenvalues import read_eigenvalues
 
-Options = dict[str, Any]
 TRENDS = {
     "benign": "At this n overfitting is benign: that cost is small, or falling",
     "tempered": "At this n overfitting is tempered: that cost stays level as n grows",
@@ -30,39 +32,37 @@ HYPOTHESES = {
 }
 
 
-def report_on_spectrum(
-    file: Path,
-    out: Path | None,
-    overwrite: bool,
-    population: Options,
-    layout: Options,
-    question: Options,
-) -> str:
+def report_on_spectrum(file: Path, out: Path | None, overwrite: bool, **options: Any) -> str:
     """Return the short answer, and write the results to `out` if it is given."""
+    asked, layout = sorted_into(SpectrumQuestion, options)
     if out:
         check_folder(out, file, overwrite)
-    given = read_eigenvalues(file, population["columns"], population["drop"], Layout(**layout))
-    signal = (population[key] for key in ("noise_std", "signal_energy", "smoothness"))
-    modes, origin = as_modes(given, *signal)
-    n, target = question["n"], question["target_risk"]
-    result, failures = study_spectrum(modes, **question)
-    best = result.sel(filter=result["best_filter"].item())
-    notes = given.notes + failures + _cautions(best, modes, n)
-    title = f"Predictions for {shown(file.name, 80)}"
+    given = read_eigenvalues(file, asked.columns and asked.columns.split(","), asked.drop, layout)
+    modes, origin = as_modes(given, asked.noise_std, asked.signal_energy, asked.smoothness)
+    n, target = asked.n, asked.target_risk
+    result, failures = study_spectrum(modes, n, target, asked.filters)
+    name = result["best_filter"].item()
+    needed = np.inf if target is None else float(result["target_n"].sel(filter=name))
+    result = result.merge(winner_by_size(modes, name, n, needed))
+    best = result.sel(filter=name)
+    warnings, notes = _cautions(best, modes, n), given.notes + failures
+    title = f"Predictions for {shown(file.name)}"
     setting = (
-        f"{modes.p:,.0f} eigenvalues of trace {rounded(modes.trace)}, n = {n:,}, noise "
-        f"{modes.noise_std:g}."
+        f"{modes.p:,.0f} eigenvalues that add up to {rounded(modes.trace)}, n = {n:,}, noise "
+        f"{modes.noise_std:g}. {origin}"
     )
-    answer = [origin, *_answer(best, _rated(result), target)]
-    lines = [f"{title}: {setting}", *answer]
-    for header, rows in (_method_table(result, target), *_curve_tables(result, n)):
-        lines += ["", *_aligned([header, *rows])]
+    answer = _answer(best, n, target)
+    lines = [f"{title}: {setting}", *(f"Warning: {words}" for words in warnings), *answer]
+    lines += [*_overfitting(best), *_rate(_rated(result))]
+    for grid in (_method_table(result, target), *_curve_tables(result, n)):
+        lines += ["", as_text(grid)]
     lines += [""] * bool(notes or out) + [f"Note: {note}" for note in notes]
     if out:
-        sections = [Section("The answer", [setting, *answer], notes=notes)]
-        sections += _sections(result, n, target)
-        summary = _summary(result, best, n, target) | {"signal": origin, "notes": notes}
-        config = {"file": file.name} | population | layout | question
+        sections = [Section("The answer", answer, warnings=warnings), *_sections(result, n, target)]
+        sections.append(Section("How the file was read", [setting], notes=notes))
+        summary = _summary(result, best, n, target)
+        summary |= {"signal": origin, "warnings": warnings, "notes": notes}
+        config = {"file": file.name} | asdict(asked) | asdict(layout)
         write_results(out, title, sections, result, summary, config)
         lines.append(f"Report: {out / REPORT}")
     return "\n".join(lines)
@@ -79,29 +79,48 @@ def _failed_hypotheses(best: xr.Dataset) -> list[str]:
     return failed + ["the filter meets Assumption 5"] * (float(best["theorem_filter_low"]) <= 0)
 
 
-def _answer(best: xr.Dataset, rated: xr.Dataset, target: float | None) -> list[str]:
-    failed = _failed_hypotheses(rated)
-    verdict = f"The rate is no guarantee here, since it assumes that {', and that '.join(failed)}."
-    trend = TRENDS[best["interpolation_trend"].item()]
+def _answer(best: xr.Dataset, n: int, target: float | None) -> list[str]:
+    method, risk = method_name(best["filter"].item()), float(best["best_risk"])
+    noise = float(best["noise_std"])
     lines = [
-        f"Best: {method_name(best['filter'].item())} at t = {rounded(best['best_t'])}, with a "
-        f"predicted excess risk of {rounded(best['best_risk'])} (the test error, less the noise's "
-        "variance).",
-        f"It estimates the signal on the top k* = {int(best['best_k']):,} directions.",
-        f"For {method_name(rated['filter'].item())} at its best t, the rate (3.6) is "
-        f"{rounded(rated['theorem_rate'])} and the predicted error, the root of the risk, is "
-        f"{rounded(rated['best_risk'] ** 0.5)}.",
-        verdict if failed else "The rate's hypotheses hold.",
+        f"With n = {n:,}, expect an excess risk of {rounded(risk)} from {method} at t = "
+        f"{rounded(best['best_t'])}, the best of the methods tried.",
+        "The excess risk is the mean squared error on new rows, less the noise's variance. So "
+        f"predictions miss by about {rounded((risk + noise**2) ** 0.5)}, where the noise alone "
+        f"would give {noise:g}.",
+    ]
+    if target is None:
+        return lines
+    if np.isinf(needed := float(best["target_n"])):
+        return [f"No n up to a billion reaches an excess risk of {target:g} with {method}.", *lines]
+    fewer, more = (size_for(best, target * factor) for factor in (1.1, 1 / 1.1))
+    upper = rounded(more, 2) if np.isfinite(more) else f"over {int(best['size'][-1]):,}"
+    return [
+        f"An excess risk of {target:g} needs n = {needed:,.0f} with {method}, tuned.",
+        f"That is on average over samples. If the predicted risk is off by 10%, the n needed is "
+        f"from {rounded(fewer, 2)} to {upper}.",
+        *lines,
+    ]
+
+
+def _overfitting(best: xr.Dataset) -> list[str]:
+    return [
         f"With no regularisation the excess risk is {rounded(best['interpolation_risk'])}, and "
         f"fitting the noise costs {rounded(best['interpolation_cost'])} times its variance.",
-        f"{trend}.",
+        f"{TRENDS[best['interpolation_trend'].item()]}.",
     ]
-    if target is not None:
-        reached = np.isfinite(best["target_n"])
-        needs = f"n = {float(best['target_n']):,.0f}" if reached else "more than a billion samples"
-        method = method_name(best["filter"].item())
-        lines.append(f"An excess risk of {target:g} needs {needs} with {method}, tuned.")
-    return lines
+
+
+def _rate(rated: xr.Dataset) -> list[str]:
+    failed = _failed_hypotheses(rated)
+    verdict = f"The rate is no guarantee here, since it assumes that {', and that '.join(failed)}."
+    return [
+        f"At its best t, {method_name(rated['filter'].item())} learns the signal along the top k* = "
+        f"{counted(int(rated['best_k']), 'direction')}. The thesis's rate (3.6) is "
+        f"{rounded(rated['theorem_rate'])}, against {rounded(rated['best_risk'] ** 0.5)} for the "
+        "root of the predicted risk.",
+        verdict if failed else "The rate's hypotheses hold.",
+    ]
 
 
 def _cautions(best: xr.Dataset, modes: Modes, n: int) -> list[str]:
@@ -117,33 +136,49 @@ def _cautions(best: xr.Dataset, modes: Modes, n: int) -> list[str]:
             f"overfitting is {best['interpolation_continued_trend'].item()}, at a cost of "
             f"{rounded(best['interpolation_continued_cost'])} times the noise's variance."
         )
-    for prefix, name in (("best", "the best t"), ("interpolation", "no regularisation")):
-        if not best[f"{prefix}_validated"]:
+    if best.get("target_truncation_matters", False):
+        continued = float(best["target_continued_n"])
+        notes.append(
+            "The n needed, or its risk, hangs on where the list ends. If the eigenvalues go on decaying as they "
+            f"do, it is {rounded(continued) if np.isfinite(continued) else 'over a billion'}."
+        )
+    subjects = {
+        "best": "the best t",
+        "target": "the n needed",
+        "interpolation": "no regularisation",
+    }
+    for prefix, name in subjects.items():
+        if not best.get(f"{prefix}_validated", True):
             notes.append(f"The prediction for {name} lies outside the range tested by simulation.")
     return notes
 
 
-def _method_table(result: xr.Dataset, target: float | None) -> tuple[list[str], list[list[str]]]:
+def _method_table(result: xr.Dataset, target: float | None) -> Grid:
     columns = {"Best t": "t", "Excess risk": "risk", "Bias": "bias", "Variance": "variance"}
-    header = ["Method", *columns, "k*", *([] if target is None else [f"n for {target:g}"])]
+    header = [
+        "Method",
+        *columns,
+        "Directions learnt",
+        *([] if target is None else [f"n for {target:g}"]),
+    ]
     rows = []
     for name in result.sortby("best_risk")["filter"].values:
         one = result.sel(filter=name)
         counts = [one["best_k"], *([] if target is None else [one["target_n"]])]
         numbers = (rounded(one[f"best_{key}"]) for key in columns.values())
         rows.append([method_name(name), *numbers, *(f"{float(x):,.0f}" for x in counts)])
-    return header, rows
+    return Grid(header, rows)
 
 
-def _curve_tables(result: xr.Dataset, n: int) -> list[tuple[list[str], list[list[str]]]]:
+def _curve_tables(result: xr.Dataset, n: int) -> list[Grid]:
     by_t = result["risk"].isel(t=slice(None, None, 8))
     by_n = result.sel(n=[size for size in (round(n / 4), n, 4 * n, 16 * n, 64 * n) if size > 1])
     return [
-        (
+        Grid(
             ["Excess risk at t =", *(rounded(t, 2) for t in by_t["t"])],
             [[method_name(row["filter"].item()), *map(rounded, row)] for row in by_t],
         ),
-        (
+        Grid(
             ["Excess risk at n =", *(f"{size:,}" for size in by_n["n"].values)],
             [
                 ["ridge, tuned", *map(rounded, by_n["ridge_risk"])],
@@ -153,51 +188,54 @@ def _curve_tables(result: xr.Dataset, n: int) -> list[tuple[list[str], list[list
     ]
 
 
-def _aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        row[0].ljust(widths[0]) + "".join(map(str.rjust, row[1:], np.add(widths[1:], 3)))
-        for row in rows
-    ]
-
-
 def _sections(result: xr.Dataset, n: int, target: float | None) -> list[Section]:
-    rated = _rated(result)
+    rated, best = _rated(result), result.sel(filter=result["best_filter"].item())
+    trust = [
+        "Every risk here is a mean over samples. One sample can give several times more or less, "
+        f"above all when few directions are learnt; here there are {int(best['best_k']):,}.",
+        "The figures are computed, not simulated, for independent rows with Gaussian-like features. "
+        "They take the eigenvalues, the signal and the noise as exact, and t as perfectly chosen. A "
+        "warning above says if one lies outside the range that simulation has tested.",
+    ]
+    steps = [
+        "Run again with the highest and the lowest --noise that you believe. If the signal was "
+        "assumed, vary --smoothness too: the answer can depend strongly on it.",
+        *["To find the n that reaches a given risk, add --target-risk."] * (target is None),
+        "Once you have rows, fsd analyze measures the error and forecasts it from them.",
+    ]
     stopping = [
-        "A larger t means less regularisation: ridge's penalty is 1/t, and a gradient method stops "
-        "at time t. The curves are predictions for independent Gaussian-like features, with no "
-        "unknown constant. Nothing was simulated.",
+        "Each method holds back from fitting noise, which is called regularisation, and a larger t "
+        "means less of it. The bias is the signal that it misses, and the variance is the noise "
+        "that it fits. A direction is an eigenvector of the features' covariance.",
     ]
     rate = [
-        "The rate (3.6) of Shang's thesis bounds the error, which is the root of the excess risk, "
-        "up to unnamed constants. Its hypotheses are judged here at the best t, in units where the "
-        "top eigenvalue is 1, and with constants that are checked by simulation only. A hypothesis "
+        "This is for readers of Shang's thesis, Feature Space Decomposition. Its rate bounds the "
+        "root of the excess risk up to unnamed constants. The hypotheses are judged in units where "
+        "the top eigenvalue is 1, with constants that are checked by simulation only, and each "
         "holds when its margin is at least 1.",
+        *_rate(rated),
     ]
     margins = [
         [words, rounded(margin), "holds" if margin >= 1 else "fails"]
         for name, words in HYPOTHESES.items()
         for margin in [float(rated[f"theorem_{name}"])]
     ]
-    sizes = [
-        "Overfitting is benign where the curve with no regularisation keeps falling, tempered "
-        "where it levels off, and catastrophic where it rises. With finitely many eigenvalues it "
-        "always peaks where n reaches their number, and past that it is ordinary least squares.",
-    ]
     return [
+        Section("How far to trust it", trust, pictures.against_n(best, n, target)),
+        Section("What to do next", [], notes=steps),
         Section(
-            "Which method, and when to stop",
+            "The methods compared",
             stopping,
-            spectrum_panels.against_t(result),
-            *_method_table(result, target),
+            pictures.against_t(result),
+            _method_table(result, target),
+            [GLOSSARY[name] for name in result["filter"].values],
         ),
-        Section("How much data", sizes, spectrum_panels.against_n(result, n, target)),
+        Section("Is regularisation needed?", _overfitting(best), pictures.overfitting(result, n)),
         Section(
-            f"The rate of {method_name(rated['filter'].item())}, and its hypotheses",
+            "The theorem behind it",
             rate,
-            spectrum_panels.rate(rated),
-            ["Hypothesis", "Margin", "Verdict"],
-            margins,
+            pictures.rate(rated),
+            Grid(["Hypothesis", "Margin", "Verdict"], margins),
         ),
     ]
 

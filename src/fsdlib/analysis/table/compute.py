@@ -1,184 +1,212 @@
 """The numbers behind `fsd analyze`."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import xarray as xr
 
+from fsdlib.analysis.options import TableQuestion
 from fsdlib.analysis.output import track
-from fsdlib.analysis.table.learning_curves import learning_curves
+from fsdlib.analysis.table.margin import margin_classifier
+from fsdlib.analysis.table.model import Model
+from fsdlib.analysis.table.roles import Table
+from fsdlib.analysis.table.validation import Validation, validation_of
 from fsdlib.core.arrays import Array
 from fsdlib.core.labelled import dataset, variable
-from fsdlib.errors import InfeasibleError
-from fsdlib.filters import Filter, Ridge, as_filters
-from fsdlib.learners.cross_validation import Fold, Split, fold_losses, shuffled_splits, train_folds
-from fsdlib.learners.intercept import hard_margin, soft_margin
-from fsdlib.learners.selection import risk_curve, standard_error
-from fsdlib.learners.training import Preprocessing, Training
-from fsdlib.problems.table import Pool
-from fsdlib.tables.table import Table
+from fsdlib.learners.forecast.curve import LEAST_ROWS, REACH, LearningCurve
+from fsdlib.learners.nested.comparison import BASELINE, CHOSEN, UNREGULARISED, Comparison, Sample
+from fsdlib.learners.nested.methods import Filtered, methods_named
+from fsdlib.learners.repeats import mostly_distinct
+from fsdlib.learners.similarity import Similarity
+from fsdlib.learners.training import Preprocessing
+from fsdlib.tables.cells import Layout
 
-DEFAULT_FILTERS = ("ridge", "gradient_flow", "gradient_descent", "heavy_ball", "nesterov", "pcr")
-INTERPOLATION = np.array([np.inf])
-
-
-def study_table(
-    table: Table, model: Preprocessing, filters: Sequence[str] | None, folds: int, seed: int
-) -> xr.Dataset:
-    """Compare the filters on the same folds, then look along the spectrum and down the sizes."""
-    X, y, methods = table.X, table.y[:, None], as_filters(list(filters or DEFAULT_FILTERS))
-    splits = shuffled_splits(len(X), folds, seed)
-    whole = Training(X, y, model)
-    trained = train_folds(X, y, model, track(splits, "Cross-validation"))
-    result = _compare(trained, methods, whole)
-    name = str(result["best_filter"].values)
-    winner, t = methods[name], float(result["best_t"].sel(filter=name))
-
-    pool = Pool(whole.directions, whole.factors.eigenvalues, table.y)
-    ridge_grid = risk_curve(fold_losses(trained), Ridge(), whole).t
-    parts = [
-        result,
-        _spectrum(pool, winner, t),
-        learning_curves(pool, ridge_grid[::-2][::-1], seed),
-    ]
-    if model.kernel is None:
-        coef, intercept = whole.solution(winner, t)
-        fit = {
-            "coef": variable(coef[0], "coefficient of the best fit to all rows", "feature"),
-            "intercept": variable(intercept[0], "intercept of that fit"),
-        }
-        parts.append(dataset(fit, feature=np.array(table.features, object)))
-    if table.classes:
-        fitted = np.hstack([fold.predictions(winner, np.array([t]))[0, 0] for fold in trained])
-        parts.append(_classify(table, model, pool, splits, trained, fitted))
-    return xr.merge(parts).assign(folds=variable(len(splits), "folds of the cross-validation"))
+# Ridge fits this share of a direction whose eigenvalue is 1/(2t), the threshold of k*.
+LEARNT_SHARE = 1 / 3
 
 
-def _compare(folds: list[Fold], methods: dict[str, Filter], whole: Training) -> xr.Dataset:
-    losses = fold_losses(folds)
-    curves = [risk_curve(losses, one, whole) for one in track(list(methods.values()), "Methods")]
-    best_t = np.array([curve.t[curve.best] for curve in curves])
-    tuned = np.vstack(
-        [losses(one, t[None]) for one, t in zip(methods.values(), best_t, strict=True)]
+@dataclass(frozen=True)
+class Study:
+    """`no_forecast` is the reason why `result` has none, or empty."""
+
+    table: Table
+    asked: TableQuestion
+    validation: Validation
+    model: Model
+    result: xr.Dataset
+    no_forecast: str
+
+    @property
+    def best(self) -> xr.Dataset:
+        return self.result.sel(filter=self.result["best_filter"].item())
+
+    @property
+    def learns(self) -> bool:
+        return _learns(self.result)
+
+
+def _learns(result: xr.Dataset) -> bool:
+    return bool(result["mean_difference"] > 2 * result["mean_difference_se"])
+
+
+def study_table(table: Table, asked: TableQuestion, layout: Layout) -> Study:
+    kernel = Similarity(asked.kernel, asked.gamma, asked.degree)
+    indicators = table.X.shape[1] - table.encoding.numeric
+    model = Preprocessing(
+        kernel=None if asked.kernel == "linear" else kernel, indicators=indicators
     )
-    risk = tuned.mean(axis=1)
-    winner = int(np.argmax(risk <= risk.min() * (1 + 1e-10)))
-    reference = tuned[winner]
-
-    grid = np.unique(np.concatenate([curve.t for curve in curves]))
-    tables = np.full((3, len(curves), len(grid)), np.nan)
-    for row, (one, curve) in enumerate(zip(methods.values(), curves, strict=True)):
-        paired = risk_curve(lambda one, t: losses(one, t) - reference, one, whole, curve.t)
-        at = np.searchsorted(grid, curve.t)
-        tables[:, row, at] = curve.risk, curve.standard_error, paired.standard_error
-
-    both = ("filter", "t")
-    variables = {
-        "cv_risk": variable(tables[0], "held-out mean squared error", both),
-        "cv_risk_se": variable(tables[1], "its standard error over the rows", both),
-        "difference": variable(tables[0] - risk[winner], "excess over the best filter and t", both),
-        "difference_se": variable(tables[2], "its standard error, paired row by row", both),
-        "best_filter": variable(list(methods)[winner], "filter of least held-out error"),
-        "best_t": variable(best_t, "t of least held-out error", "filter"),
-    }
-    for name, meaning, loss in (
-        ("best", "each filter at its best t", tuned),
-        ("interpolation", "minimum-norm least squares", losses(Ridge(), INTERPOLATION)[0]),
-        ("mean", "the training mean", np.hstack([fold.test_labels[0] ** 2 for fold in folds])),
-    ):
-        dims = ["filter"] * (loss.ndim - 1)
-        for kind, values, words in (
-            ("cv_risk", loss, f"held-out mean squared error of {meaning}"),
-            ("difference", loss - reference, f"excess of {meaning} over the best, row by row"),
-        ):
-            variables |= _with_error(f"{name}_{kind}", values, words, dims)
-    return dataset(variables, filter=list(methods), t=grid)
+    y = np.eye(len(table.classes))[table.y.astype(int)] if table.classes else table.y[:, None]
+    sample, methods = Sample(table.X, y, model), methods_named(asked.filters)
+    validation = validation_of(table, sample.filled(), asked)
+    scales = (
+        [True, False][: 1 + bool(table.encoding.numeric)] if asked.scale is None else [asked.scale]
+    )
+    comparison = Comparison(
+        sample, methods, scales, validation.plan, lambda trials: track(trials, "Cross-validation")
+    )
+    parts = [_errors(comparison), _settings(comparison), _tuning(comparison), _spectrum(comparison)]
+    parts.append(_held_out(table, comparison))
+    if len(table.classes) == 2:
+        facts, guesses = margin_classifier(comparison)
+        parts.append(
+            facts.assign(_error_of(comparison, guesses, "margin", "the margin classifier"))
+        )
+    result = xr.merge(parts)
+    if not (no_forecast := _why_no_forecast(table, validation, result)):
+        result = result.merge(_forecast(comparison, asked.target_rmse))
+    reading = {"na": list(layout.na), "missing": "impute" if asked.missing == "impute" else None}
+    fitted = Model.of(table, comparison, reading)
+    return Study(table, asked, validation, fitted, result, no_forecast)
 
 
-def _with_error(
-    name: str, losses: Array, meaning: str, dims: Sequence[str] = ()
+def _error_of(
+    comparison: Comparison, guesses: Array, prefix: str, who: str
 ) -> dict[str, xr.Variable]:
-    return {
-        name: variable(losses.mean(axis=-1), meaning, dims),
-        f"{name}_se": variable(standard_error(losses), f"standard error of {name}", dims),
-    }
+    losses = comparison.losses(guesses)
+    excess = losses - comparison.losses(comparison.guesses[CHOSEN])
+    measure = "error rate" if comparison.sample.classifies else "mean squared error"
+    variables = {}
+    for kind, values, meaning in (
+        ("cv_risk", losses, f"held-out {measure} of {who}"),
+        ("difference", excess, f"excess of {who} over the model chosen, paired row by row"),
+    ):
+        mean, error = comparison.average(values)
+        variables[f"{prefix}_{kind}"] = variable(mean, meaning)
+        variables[f"{prefix}_{kind}_se"] = variable(error, f"standard error of {prefix}_{kind}")
+    return variables
 
 
-def _spectrum(pool: Pool, filter: Filter, t: float) -> xr.Dataset:
-    eigenvalues, signal = pool.columns()
-    learnt = 1 - filter.for_spectrum(eigenvalues[0]).residuals(eigenvalues, np.array([t]))[0]
+def _errors(comparison: Comparison) -> xr.Dataset:
+    guesses = comparison.guesses
+    tuned = [
+        xr.Dataset(_error_of(comparison, guesses[name], "tuned", "each method, tuned in the folds"))
+        for name in comparison.methods
+    ]
+    return xr.concat(tuned, "filter").assign(
+        _error_of(comparison, guesses[CHOSEN], "best", "the model, its choice included")
+        | _error_of(comparison, guesses[UNREGULARISED], "interpolation", "least squares")
+        | _error_of(comparison, guesses[BASELINE], "mean", "the training mean, or commonest class")
+    )
+
+
+def _settings(comparison: Comparison) -> xr.Dataset:
+    t, components = [], []
+    for name, (_, scale, setting) in comparison.best.items():
+        method = comparison.methods[name]
+        t.append(method.t(comparison.whole[scale], setting))
+        components.append(np.nan if isinstance(method, Filtered) else setting)
+    scales = [one.scale for one in comparison.best.values()]
+    tops = [comparison.whole[scale].factors.top for scale in scales]
     return dataset(
         {
-            name: variable(values, meaning, "direction")
-            for name, values, meaning in (
-                ("sample_eigenvalue", eigenvalues, "eigenvalue of the sample covariance"),
-                ("target_energy", eigenvalues * signal**2, "variance of y along the direction"),
-                ("fitted_share", learnt, "share of that direction which the best method fits"),
-            )
-        }
-        | {
-            "k": variable(int(pool.modes.count_above(0.5 / t)), "k* of the sample's spectrum"),
-            "target_variance": variable(pool.y.var(), "variance of the target"),
-            "interpolates": variable(
-                pool.noise_std <= 1e-7 * pool.y.std(), "whether least squares meets every label"
+            "best_filter": variable(comparison.choice.method, "the method chosen"),
+            "best_t": variable(t, "t chosen for each method", "filter"),
+            "best_components": variable(components, "components chosen for it", "filter"),
+            "best_scale": variable(scales, "whether its numeric columns are scaled", "filter"),
+            "top_eigenvalue": variable(tops, "largest eigenvalue with that scaling", "filter"),
+        },
+        filter=list(comparison.methods),
+    )
+
+
+def _tuning(comparison: Comparison) -> xr.Dataset:
+    """Each method's path at its chosen scaling, against how much of the data it fits."""
+    risks = comparison.tuning_curves()[0]
+    longest = max(map(len, comparison.settings.values()))
+    tables = np.full((2, len(comparison.best), longest), np.nan)
+    for row, best in enumerate(comparison.best.values()):
+        own = [one[:2] == best[:2] for one in comparison.candidates]
+        tables[:, row, : sum(own)] = comparison.settings[best[:2]], risks[own]
+    both = ("filter", "step")
+    return dataset(
+        {
+            "setting": variable(tables[0], "t, or the number of components", both),
+            "tuning_risk": variable(
+                tables[1], "squared error by which the setting is chosen", both
             ),
         },
-        direction=np.arange(1, len(eigenvalues) + 1),
+        step=np.arange(1, longest + 1),
     )
 
 
-def _classify(
-    table: Table,
-    model: Preprocessing,
-    pool: Pool,
-    splits: list[Split],
-    folds: list[Fold],
-    fitted: Array,
-) -> xr.Dataset:
-    """`fitted` holds the best regression's held-out predictions, less the training means."""
-    signs = np.where(table.y == table.y.max(), 1.0, -1.0)
-    try:
-        fit = hard_margin(pool.X, signs, True)[0]
-        margin, support = 1 / np.linalg.norm(fit.coef), int(np.count_nonzero(fit.dual))
-    except InfeasibleError:
-        margin, support = np.nan, 0
-    scores = []
-    for train, test in track(splits, "Max margin"):
-        if np.ptp(signs[train]) == 0:
-            scores.append(np.full(len(test), signs[train[0]]))
-            continue
-        rows, test_rows = pool.X[train], pool.X[test]
-        if model.scale or model.kernel:  # then the geometry itself is learnt from the fold
-            training = Training(table.X[train], signs[train, None], model)
-            rows, test_rows = (training.coordinates(table.X[at]) for at in (train, test))
-            # A margin needs true lengths, in which a direction's variance is its eigenvalue.
-            stretch = np.sqrt(training.factors.eigenvalues) / rows.std(axis=0)
-            rows, test_rows = rows * stretch, test_rows * stretch
-        if support:
-            try:
-                fit, intercept = hard_margin(rows, signs[train], True)
-                scores.append(test_rows @ fit.coef + intercept)
-                continue
-            except InfeasibleError:
-                pass
-        coef, intercept = soft_margin(rows, signs[train], True)
-        scores.append(test_rows @ coef + intercept)
-
-    tests = np.concatenate([test for _, test in splits])
-    means = table.y[tests] - np.hstack([fold.test_labels[0] for fold in folds])
-    middle = (table.y.min() + table.y.max()) / 2
-    by_margin, by_regression = (
-        1.0 * ((values > 0) != (signs[tests] > 0))
-        for values in (np.hstack(scores), fitted + means - middle)
+def _spectrum(comparison: Comparison) -> xr.Dataset:
+    whole, weights = comparison.final_weights()
+    order = np.argsort(-whole.factors.eigenvalues)
+    energy = np.sum(whole.components**2, axis=0)[order] / whole.n
+    fitted = np.sum(whole.components * weights * whole.reach, axis=0)[order] / whole.n
+    share, variance = fitted / np.where(energy > 0, energy, 1), np.sum(whole.labels**2) / whole.n
+    columns = (
+        ("sample_eigenvalue", whole.factors.eigenvalues[order], "eigenvalue of the sample"),
+        ("target_energy", energy, "variance of the target along the direction"),
+        ("fitted_share", share, "share of that which the model fits"),
     )
-    return xr.Dataset(
+    return dataset(
+        {name: variable(values, meaning, "direction") for name, values, meaning in columns}
+        | {
+            "k": variable(int(np.sum(share > LEARNT_SHARE)), "directions fitted by over a third"),
+            "target_variance": variable(variance, "variance of the target"),
+            "interpolates": variable(
+                variance - energy.sum() <= 1e-12 * variance,
+                "whether least squares meets every label",
+            ),
+        },
+        direction=np.arange(1, len(order) + 1),
+    )
+
+
+def _held_out(table: Table, comparison: Comparison) -> xr.Dataset:
+    order = np.argsort(comparison.tested)
+    rows, guesses = comparison.tested[order], comparison.guesses[CHOSEN][order]
+    coded = ", as a place in the list of classes" * bool(table.classes)
+    return dataset(
         {
-            "separable": variable(bool(support), "whether a hyperplane separates the classes"),
-            "margin": variable(margin, "distance from the max-margin hyperplane to the rows"),
-            "support_vectors": variable(support, "rows at that distance that hold it in place"),
-            "majority_error": variable(0.5 - abs(signs.mean()) / 2, "share of the rarer class"),
-        }
-        | _with_error("margin_error", by_margin, "held-out error rate of the margin classifier")
-        | _with_error("regression_error", by_regression, "the same for the best regression")
-        | _with_error("error_difference", by_margin - by_regression, "first less second, paired")
+            "measured": variable(table.y[rows], f"the target{coded}", "row"),
+            "predicted": variable(guesses, f"its prediction from other folds{coded}", "row"),
+        },
+        row=table.rows[rows],
     )
+
+
+def _why_no_forecast(table: Table, validation: Validation, result: xr.Dataset) -> str:
+    reasons = {
+        "the rows are not independent: they follow each other in time": validation.forward,
+        "the rows are not independent: they come in groups": not mostly_distinct(validation.groups),
+        f"it needs at least {LEAST_ROWS} rows": len(table.y) < LEAST_ROWS,
+        "there is no clear signal to extrapolate": not _learns(result),
+        "it is made for amounts and for two classes": len(table.classes) > 2,
+        "it is made for ridge, which --filter left out": "ridge" not in result["filter"],
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
+
+
+def _forecast(comparison: Comparison, target_rmse: float | None) -> xr.Dataset:
+    whole = comparison.whole[comparison.best["ridge"].scale]
+    curve = LearningCurve.of(whole.of_target(-1))
+    if not comparison.sample.classifies:  # start from the error that the report quotes
+        name = CHOSEN if comparison.choice.method == "ridge" else "ridge"
+        level, error = comparison.average(comparison.losses(comparison.guesses[name]))
+        curve = replace(curve, level=level, level_spread=error / (level or 1))
+    sizes = np.unique((whole.n * np.geomspace(1, REACH, 13)).round().astype(int))
+    in_sequence = variable(curve.in_sequence, "whether each residual resembles the next row's")
+    result = curve.at(sizes).assign(in_sequence=in_sequence)
+    return result.merge(curve.rows_needed(target_rmse**2)) if target_rmse else result

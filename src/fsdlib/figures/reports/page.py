@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -23,6 +23,7 @@ class Picture:
     """A panel that is drawn when the page is. `data` holds what its layers name."""
 
     title: str
+    caption: str
     data: xr.Dataset
     layers: Sequence[Layer]
     y_label: str
@@ -47,14 +48,22 @@ class Picture:
         return values if values.is_text else replace(values, given=np.isfinite(values.data[0]))
 
 
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+
 @dataclass
 class Section:
+    """`warnings` come first, and stand out."""
+
     title: str
     paragraphs: list[str]
     pictures: list[Picture] = field(default_factory=list)
-    header: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
+    grid: Grid | None = None
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    command: str = ""
 
 
 def log_limits(values: Any, decades: float, above: float | None = None) -> tuple[float, float]:

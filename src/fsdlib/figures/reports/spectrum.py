@@ -16,12 +16,14 @@ def against_t(result: xr.Dataset) -> list[Picture]:
     parts: dict[str, Colour] = {"risk": "black", "bias": "blue", "variance": "red"}
     return [
         Picture(
-            "Predicted risk along the path",
+            "The risk against t",
+            "On the left a method is too cautious, and on the right it fits noise. The dashed line "
+            "is the risk with no regularisation.",
             result,
             [
                 partial(line, x="t", y="risk", by="filter"),
                 partial(points, x="best_t", y="best_risk", by="filter", label="best $t$"),
-                partial(guide, y=end, colour="black", label=r"$t=\infty$"),
+                partial(guide, y=end, colour="black", label="no regularisation"),
             ],
             "excess risk",
             y_limits=limits,
@@ -29,6 +31,7 @@ def against_t(result: xr.Dataset) -> list[Picture]:
         ),
         Picture(
             "Bias and variance of the best method",
+            "The risk is their sum, so the best t balances the two.",
             best,
             [
                 partial(line, x="t", y=name, colour=colour, label=name)
@@ -40,29 +43,59 @@ def against_t(result: xr.Dataset) -> list[Picture]:
     ]
 
 
-def against_n(result: xr.Dataset, n: int, target: float | None) -> list[Picture]:
-    tuned = result["ridge_risk"].values
-    shown = np.append([tuned, result["unregularised_risk"].values], target or tuned[0])
+def against_n(best: xr.Dataset, n: int, target: float | None) -> list[Picture]:
+    risk, tested = best["winner_risk"], best["winner_validated"]
+    name = str(best["filter"].item()).replace("_", " ")
+    data = xr.Dataset({"risk": risk, "tested": risk.where(tested)})
     layers = [
-        partial(line, x="n", y="ridge_risk", colour="blue", label="ridge, tuned"),
-        partial(line, x="n", y="unregularised_risk", label=r"$t=\infty$", gaps=True),
-        partial(guide, x=float(n), label=f"$N = {n}$"),
-        *(
-            [partial(guide, y=target, colour="red", dash="dotted", label="target")]
-            if target
-            else []
+        partial(
+            line,
+            x="size",
+            y="risk",
+            colour="blue",
+            dash="dotted",
+            label="" if tested.all() else "not validated",
         ),
+        partial(line, x="size", y="tested", colour="blue", label=f"{name}, tuned", gaps=True),
+        partial(guide, x=float(n), label=f"given, $n$ = {n:,}"),
     ]
-    limits = log_limits(shown, 12, above=100 * tuned.max() or None)
+    if target:
+        layers.append(partial(guide, y=target, colour="black", dash="dotted", label="target"))
+        if np.isfinite(needed := float(best["target_n"])):
+            layers.append(
+                partial(guide, x=needed, colour="red", label=f"needed, $n$ = {needed:,.0f}")
+            )
     return [
         Picture(
-            "Predicted risk against the sample size",
+            "The risk against the sample size",
+            "The best method's mean excess risk, with t chosen afresh for each size.",
+            data,
+            layers,
+            "excess risk",
+            "sample size $n$",
+            y_limits=log_limits([*risk.values, target or risk.values[0]], 12),
+        )
+    ]
+
+
+def overfitting(result: xr.Dataset, n: int) -> list[Picture]:
+    tuned = result["ridge_risk"].values
+    layers = [
+        partial(line, x="n", y="ridge_risk", colour="blue", label="ridge, tuned"),
+        partial(line, x="n", y="unregularised_risk", label="no regularisation", gaps=True),
+        partial(guide, x=float(n), label=f"given, $n$ = {n:,}"),
+    ]
+    shown = [tuned, result["unregularised_risk"].values]
+    return [
+        Picture(
+            "With and without regularisation",
+            "Overfitting is benign where the black curve keeps falling, tempered where it levels "
+            "off, and catastrophic where it rises. It peaks where n is the number of eigenvalues.",
             result,
             layers,
             "excess risk",
-            None,
-            "xy",
-            limits,
+            "sample size $n$",
+            y_limits=log_limits(shown, 12, above=100 * tuned.max() or None),
         ),
         _spectrum(result),
     ]
@@ -80,10 +113,13 @@ def _spectrum(result: xr.Dataset) -> Picture:
     k = int(result["best_k"].sel(filter=result["best_filter"].item()))
     layers = [
         partial(line, x="j", y="sigma", colour="blue"),
-        partial(guide, x=k + 0.5, colour="red", label=f"$k^* = {k}$"),
+        partial(guide, x=k + 0.5, colour="red", label=f"{k:,} learnt"),
     ]
     limits = log_limits(values, 16)
-    return Picture("The spectrum", data, layers, r"$\sigma_j$", "direction $j$", y_limits=limits)
+    caption = "The best method learns the signal left of the line. A long tail absorbs the noise."
+    return Picture(
+        "The eigenvalues", caption, data, layers, "eigenvalue", "direction", y_limits=limits
+    )
 
 
 def rate(best: xr.Dataset) -> list[Picture]:
@@ -97,9 +133,17 @@ def rate(best: xr.Dataset) -> list[Picture]:
     dimension = [failing, partial(line, x="t", y="k", colour="red", label="$k^*(t)$")]
     limits = log_limits([data["error"], data["rate"]], 8)
     return [
-        Picture("The rate and the error", data, errors, "error", y_limits=limits),
         Picture(
-            "The dimension of $V_J$",
+            "The rate and the error",
+            "Where the hypotheses hold, the two should run parallel.",
+            data,
+            errors,
+            "error",
+            y_limits=limits,
+        ),
+        Picture(
+            "The directions learnt",
+            "k* counts the eigenvalues above 1/(2t). The thesis calls their span V_J.",
             data,
             dimension,
             "directions estimated",

@@ -1,129 +1,136 @@
-"""The plots of `fsd analyze`."""
+"""The plots of `fsd analyze`. No name of the user's is drawn, so none can be cut or misread."""
 
 from functools import partial
 
 import numpy as np
 import xarray as xr
 
-from fsdlib.figures.layers import Colour, band, guide, line, points, scatter
-from fsdlib.figures.reports.page import Layer, Picture, log_limits
+from fsdlib.figures.layers import band, guide, line, scatter
+from fsdlib.figures.reports.page import Picture, log_limits
 
-DIFFERENCES = ("difference", "difference_se")
-PARTS: tuple[tuple[str, Colour, str], ...] = (
-    ("risk", "black", "total"),
-    ("estimation_risk", "blue", "on $V_J$"),
-    ("free_risk", "red", "on $V_{J^c}$"),
-)
-
-
-def _with_band(name: str) -> list[Layer]:
-    return [
-        partial(band, x="t", y=f"{name} - {name}_se", to=f"{name} + {name}_se", by="filter"),
-        partial(line, x="t", y=name, by="filter"),
-    ]
+MOST_POINTS = 3000
 
 
 def held_out(result: xr.Dataset) -> list[Picture]:
-    data = result.isel(t=np.isfinite(result["t"].values))
-    mean, least = float(result["mean_cv_risk"]), float(result["best_cv_risk"].min())
-    end = float(result["interpolation_cv_risk"])
-    ceiling = max(1.3 * mean, min(1.2 * end, 10 * mean))
-    # The second panel zooms in on the values of t at which some method is nearly the best.
-    spread = float(result["best_cv_risk_se"].min())
-    reach = max(2 * spread, 1.5 * float(result["best_difference"].max()), 1e-12 * mean)
-    near = data["t"].values[(data["difference"] <= reach).any("filter").values]
-    near = near if len(near) else data["t"].values
-    end_name = "interpolation" if result["interpolates"] else "least squares"
+    data = result[["measured", "predicted"]].isel(
+        row=slice(None, None, -(-result.sizes["row"] // MOST_POINTS))
+    )
+    low, high = float(data["measured"].min()), float(data["measured"].max())
+    span = high - low or abs(high) or 1.0
+    # Ticks stay short if a far origin and a large or small unit go into the label.
+    shift = float(f"{low:.6g}") if abs(low) > 100 * span else 0.0
+    power = 0 if 0.5 < span < 1000 else int(np.floor(np.log10(span)))
+    unit = f", less {shift:g}" * bool(shift) + f" ($\\times 10^{{{power}}}$)" * bool(power)
+    data = (data - shift) / 10.0**power
+    ends = (np.array([low - span / 8, high + span / 8]) - shift) / 10.0**power
+    outside = int(((data["predicted"] < ends[0]) | (data["predicted"] > ends[1])).sum())
+    data = data.assign(ends=("end", ends)).assign_coords(end=[0, 1])
     return [
         Picture(
-            "Held-out error along the path",
+            "Predicted against measured",
+            "Each point is a row, predicted by a model that never saw it. Perfect predictions would "
+            "lie on the line." + f" Points beyond the frame: {outside:,}." * bool(outside),
             data,
             [
-                *_with_band("cv_risk"),
-                partial(guide, y=mean, dash="dotted", label="the mean"),
-                partial(guide, y=end, colour="black", label=end_name),
+                partial(line, x="ends", y="ends", colour="grey", dash="dashed"),
+                partial(scatter, x="measured", y="predicted", colour="blue"),
             ],
-            "mean squared error",
-            y_limits=log_limits([max(least - spread, least / 2), ceiling], 8),
-        ),
+            f"predicted{unit}",
+            f"measured{unit}",
+            log="",
+            y_limits=(ends[0], ends[1]),
+            x_limits=(ends[0], ends[1]),
+        )
+    ]
+
+
+def forecast(result: xr.Dataset, power: float) -> list[Picture]:
+    """`power` turns a ratio of squared errors into one of the errors that the report quotes."""
+    data = 100 * result[["ratio", "ratio_low", "ratio_high"]] ** power
+    return [
         Picture(
-            "Paired difference from the best",
-            data.assign({name: data[name] / mean * 100 for name in DIFFERENCES}),
-            [*_with_band("difference"), partial(guide, y=0.0)],
+            "The error with more rows",
+            "The line is the forecast, and the band its 90% interval. Today's error is 100%.",
+            data,
+            [
+                partial(band, x="n", y="ratio_low", to="ratio_high", colour="blue"),
+                partial(line, x="n", y="ratio", colour="blue"),
+            ],
+            "% of today's error",
+            "rows",
+            log="",
+            y_limits=(0, 105),
+        )
+    ]
+
+
+def tuning(result: xr.Dataset) -> list[Picture]:
+    relative = 100 * result["tuning_risk"] / result["target_variance"]
+    data = xr.Dataset(
+        {"setting": result["setting"], "error": relative.where(np.isfinite(result["setting"]))}
+    )
+    least = max(float(relative.min()), 1e-3)
+    counted = np.isfinite(result["best_components"].values)
+    # With t in units of the top eigenvalue, curves of either scaling share one axis.
+    data["setting"] = data["setting"] * result["top_eigenvalue"].where(~counted, 1)
+    return [
+        Picture(
+            title,
+            f"The held-out squared error by which the setting was chosen. {reading}",
+            data.isel(filter=shown),
+            [partial(line, x="setting", y="error", by="filter")],
             "% of the target's variance",
+            x_label,
+            y_limits=log_limits([least, max(130, 2 * least)], 6),
+        )
+        for shown, title, x_label, reading in (
+            (
+                ~counted,
+                "How much to regularise",
+                r"$t\,\times$ top eigenvalue (right: less regularised)",
+                "On the left the model is too simple; a rise on the right means that it fits noise.",
+            ),
+            (counted, "How many components", "components", "Too many components fit noise."),
+        )
+        if shown.any()
+    ]
+
+
+def spectrum(result: xr.Dataset) -> list[Picture]:
+    share = 100 * result["target_energy"] / result["target_variance"]
+    data = xr.Dataset(
+        {
+            "features": 100 * result["sample_eigenvalue"] / result["sample_eigenvalue"].sum(),
+            "target": share,
+            "fitted": 100 * result["fitted_share"],
+        }
+    )
+    x_label = "direction, from most to least variation"
+    return [
+        Picture(
+            "Where the features and the target vary",
+            "The share of each along every direction. Noise spreads evenly, so only the target's "
+            "points that stand above the rest are signal.",
+            data,
+            [
+                partial(line, x="direction", y="features", label="features"),
+                partial(scatter, x="direction", y="target", colour="blue", label="target"),
+            ],
+            "% of the variance",
+            x_label,
+            y_limits=log_limits([data["features"], data["target"]], 6),
+        ),
+        Picture(
+            "How much of each direction is fitted",
+            "At 100% the model follows the data along a direction, and at 0% it ignores it. The "
+            "dotted line is at a third.",
+            data,
+            [
+                partial(guide, y=100 / 3, dash="dotted"),
+                partial(scatter, x="direction", y="fitted", colour="blue"),
+            ],
+            "% fitted",
+            x_label,
             log="x",
-            y_limits=(-30 * reach / mean, 100 * reach / mean),
-            x_limits=(near.min() / 2, near.max() * 2),
-        ),
-    ]
-
-
-def spectrum(result: xr.Dataset, rows: int) -> list[Picture]:
-    k, energy = int(result["k"]), result["target_energy"]
-    cut = [partial(guide, x=k + 0.5, colour="red", label=f"$k^* = {k}$")]
-    variance = float(result["target_variance"])
-    noise = float(result["best_cv_risk"].min()) / rows / variance
-    data = result.assign(
-        share=energy / variance, total=(energy / variance).cumsum("direction", skipna=False)
-    )
-    x_label = "direction $j$, by decreasing eigenvalue"
-    return [
-        Picture(
-            "The sample's spectrum",
-            data,
-            [partial(scatter, x="direction", y="sample_eigenvalue", colour="blue"), *cut],
-            "sample eigenvalue",
-            x_label,
-        ),
-        Picture(
-            "The target along it",
-            data,
-            [
-                partial(scatter, x="direction", y="share", colour="blue", label="on direction $j$"),
-                partial(line, x="direction", y="total", label="up to $j$"),
-                partial(guide, y=noise, dash="dotted", colour="black", label="typical noise"),
-                *cut,
-            ],
-            "share of the target's variance",
-            x_label,
-            y_limits=log_limits([1, noise / 30], 8),
-        ),
-    ]
-
-
-def learning(result: xr.Dataset) -> list[Picture]:
-    mean = float(result["mean_cv_risk"])
-    unseen = result[["unseen_risk", "unseen_interpolation"]].mean("replicate").to_dataarray()
-    split = [
-        partial(draw, x="n", y=f"{kind}_{part}", colour=colour, label=label)
-        for part, colour, label in PARTS
-        for draw, kind in ((line, "predicted"), (points, "table"))
-    ]
-    measured = result[[f"table_{part[0]}" for part in PARTS]].mean("replicate").to_dataarray()
-    predicted = result[[f"predicted_{part[0]}" for part in PARTS]].to_dataarray()
-    curves: tuple[tuple[str, Colour, str], ...] = (
-        ("unseen_risk", "blue", "ridge, tuned"),
-        ("unseen_interpolation", "black", r"$t=\infty$"),
-    )
-    return [
-        Picture(
-            "Error on the rows not drawn",
-            result,
-            [
-                *(
-                    partial(points, x="n", y=y, colour=c, label=s, joined=True)
-                    for y, c, s in curves
-                ),
-                partial(guide, y=mean, dash="dotted", label="the mean"),
-            ],
-            "mean squared error",
-            y_limits=log_limits([*np.ravel(unseen), mean], 10, above=100 * mean),
-        ),
-        Picture(
-            "The split, with the table as population",
-            result,
-            split,
-            "excess risk over the table",
-            y_limits=log_limits([measured, predicted], 6),
         ),
     ]

@@ -1,0 +1,97 @@
+"""`fsd.forecast`."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from fsdlib.core.arrays import Array, checked_data, finite_array, positive
+from fsdlib.core.gives import Gives
+from fsdlib.errors import InputError
+from fsdlib.learners.forecast.curve import LEAST_ROWS, REACH, LearningCurve
+from fsdlib.learners.repeats import mostly_distinct, repeated_rows
+from fsdlib.learners.similarity import Similarity
+from fsdlib.learners.training import Preprocessing, Training
+
+PREMISES = Gives(
+    has_signal="whether ridge beats the mean by more than a standard error",
+    independent="whether the rows look independent: few repeats, and no trend in the residuals",
+)
+
+
+def forecast(
+    X: ArrayLike,
+    y: ArrayLike,
+    n: ArrayLike | None = None,
+    kernel: str | Callable[[Array, Array], Array] | None = None,
+    *,
+    scale: bool = False,
+    target_error: float | None = None,
+) -> xr.Dataset:
+    """How the held-out error of tuned ridge, or kernel ridge, would fall with more rows.
+
+    The rows must be independent, and the features and the kernel stay as they are. The ratio is
+    far better determined than the error, whose level a small sample measures poorly. Nothing is
+    said of unlimited data: a sample cannot tell noise from signal that is not yet learnt.
+
+    Parameters
+    ----------
+    X, y : shapes (rows, p) and (rows,), with at least 20 rows
+    n : the numbers of rows to forecast for, from `rows` to 8 times that; by default 2, 4 and 8 times
+    kernel : a name or a function of two arrays, as in `KernelSpectralRegressor`
+    scale : whether each column is given variance 1 first
+    target_error : a mean squared error for which to find the rows needed
+
+    Returns
+    -------
+    A Dataset over n. `ratio` is error(n)/error(rows), and `error` is the mean squared error with
+    the noise included; `_low` and `_high` are the ends of their 90% intervals. `has_signal` and
+    `independent` say whether the premises seem to hold, and a warning is given if not. With
+    `target_error` there is also `rows_needed`, which is inf if 8 times the rows would not do.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> forecast(X[:100], y[:100], n=[200, 400])["ratio"].dims
+    ('n',)
+    """
+    X, y = checked_data(X, y)
+    if len(y) < LEAST_ROWS:
+        raise InputError(f"a forecast needs at least {LEAST_ROWS} rows, got {len(y)}")
+    sizes = _sizes(n, len(y))
+    model = Preprocessing(True, scale, None if kernel in (None, "linear") else Similarity(kernel))
+    training = Training(X, y[:, None], model)
+    if np.ptp(y) == 0 or not training.factors.top:
+        raise InputError("a forecast needs a target that varies, and a feature that does")
+    curve = LearningCurve.of(training)
+    distinct = model.precomputed or mostly_distinct(repeated_rows(X, y))
+    for fails, words in (
+        (not curve.has_signal, "there is no clear signal: ridge does no better than the mean"),
+        (not distinct, "the rows are not independent: many are near-copies of others"),
+        (
+            curve.in_sequence,
+            "the rows are not independent: each one's residual resembles the next one's",
+        ),
+    ):
+        if fails:
+            warnings.warn(f"{words}, so the forecast cannot be trusted", stacklevel=2)
+    premises = PREMISES.dataset(
+        has_signal=curve.has_signal, independent=distinct and not curve.in_sequence
+    )
+    result = curve.at(sizes).merge(premises)
+    if target_error is None:
+        return result
+    return result.merge(curve.rows_needed(positive("target_error", target_error)))
+
+
+def _sizes(n: ArrayLike | None, rows: int) -> Array:
+    sizes = np.atleast_1d(finite_array("n", [2 * rows, 4 * rows, 8 * rows] if n is None else n))
+    if sizes.ndim > 1 or np.any((sizes < rows) | (sizes > REACH * rows) | (sizes % 1 != 0)):
+        raise InputError(
+            f"n must be whole numbers of rows from {rows:,} to {REACH * rows:,}: a sample says "
+            f"too little beyond {REACH} times its size; got {n}"
+        )
+    return sizes.astype(int)

@@ -1,0 +1,1 @@
+"""Choosing a method, its setting and the scaling, with an error that includes the choosing."""
