@@ -58,7 +58,7 @@ def report_on_spectrum(file: Path, out: Path | None, overwrite: bool, **options:
         lines += ["", as_text(grid)]
     lines += [""] * bool(notes or out) + [f"Note: {note}" for note in notes]
     if out:
-        sections = [Section("The answer", answer, warnings=warnings), *_sections(result, n, target)]
+        sections = [Section("The answer", [*answer, origin], warnings=warnings), *_sections(result, n, target)]
         sections.append(Section("How the file was read", [setting], notes=notes))
         summary = _summary(result, best, n, target)
         summary |= {"signal": origin, "warnings": warnings, "notes": notes}

@@ -130,13 +130,12 @@ def _settings(comparison: Comparison) -> xr.Dataset:
 
 
 def _tuning(comparison: Comparison) -> xr.Dataset:
-    """Each method's path at its chosen scaling, against how much of the data it fits."""
-    risks = comparison.tuning_curves()[0]
+    """Each method's path, with the scaling chosen for it."""
     longest = max(map(len, comparison.settings.values()))
     tables = np.full((2, len(comparison.best), longest), np.nan)
-    for row, best in enumerate(comparison.best.values()):
-        own = [one[:2] == best[:2] for one in comparison.candidates]
-        tables[:, row, : sum(own)] = comparison.settings[best[:2]], risks[own]
+    for row, (name, scale, _) in enumerate(comparison.best.values()):
+        settings = comparison.settings[name, scale]
+        tables[:, row, : len(settings)] = settings, comparison.tuning_curve(name, scale)
     both = ("filter", "step")
     return dataset(
         {

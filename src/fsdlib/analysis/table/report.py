@@ -11,6 +11,8 @@ from fsdlib.figures.reports.page import Grid, Section
 from fsdlib.tables.cells import shown
 
 SHOWN_FEATURES = 10
+# At 8 times the rows: a fifth off the root mean squared error.
+WORTHWHILE_RATIO = 0.64
 
 
 def sections(study: Study, warnings: list[str], notes: list[str]) -> list[Section]:
@@ -91,8 +93,8 @@ def _next_steps(study: Study) -> Section:
     elif not study.no_forecast:
         steps.append(
             "More rows are worth collecting: see the forecast above."
-            if study.result["ratio"][-1] < 0.8
-            else "More rows alone will buy little. New columns, or a less noisy target, may buy more."
+            if study.result["ratio"][-1] < WORTHWHILE_RATIO
+            else "More rows alone will help only modestly. New columns, or a less noisy target, may buy more."
         )
     if not study.model.kernel:
         steps.append("The model is linear. To try a curved one, run again with --kernel rbf.")

@@ -150,9 +150,12 @@ def _ties_rows(cells: Cells, column: int, target: int) -> bool:
 
 
 def _mostly_text(cells: Cells, column: int) -> bool:
+    """By its cells; or by its distinct values, as in a column of 4, front and rear."""
     if column not in cells.text:
         return False
-    return bool(np.sum(cells.text[column] != "") > np.sum(~np.isnan(cells.values[:, column])))
+    words, numbers = list(filter(None, cells.text[column])), cells.values[:, column]
+    numbers = numbers[~np.isnan(numbers)]
+    return len(words) > len(numbers) or len(set(words)) > len(set(numbers))
 
 
 def _looks_like_amounts(words: list[str]) -> bool:

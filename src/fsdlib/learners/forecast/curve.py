@@ -63,10 +63,8 @@ class LearningCurve:
     def of(cls, training: Training) -> Self:
         """`training` has one target and an intercept."""
         n, eigenvalues = training.n, training.factors.eigenvalues
-        unit = eigenvalues.sum() / training.room
-        gram, residuals = eigenvalues / unit, RidgeResiduals(training)
-        (misses,) = residuals.left_out(1 / (PENALTIES * unit))
-        misses = misses[np.vecdot(misses, misses).argmin()]
+        gram, residuals = eigenvalues / eigenvalues.sum() * training.room, RidgeResiduals(training)
+        misses = tuned_ridge(residuals)[1]
         losses = misses**2
         gain = (training.labels[:, 0] * n / training.room) ** 2 - losses
 
@@ -79,8 +77,10 @@ class LearningCurve:
         expected = -posterior.quantiles(posterior.log_ratio(n, 1.05 * n), [0.5])[0] / np.log(1.05)
         measured = _variance_slope(training.directions, gram, posterior.best_penalty(n))
         pace = np.clip(measured / expected, *PACE_LIMITS)
-        falls = (posterior.log_ratio(n, n * factor**pace) for factor in FACTORS)
-        low, fall, high = np.transpose([posterior.quantiles(x, [0.05, 0.5, 0.95]) for x in falls])
+        falls = np.array([posterior.log_ratio(n, n * factor**pace) for factor in FACTORS])
+        # The mean heeds the chance of a steep fall, which the median would ignore.
+        fall = falls @ posterior.weights
+        low, high = np.transpose([posterior.quantiles(one, [0.05, 0.95]) for one in falls])
         unmodelled = NORMAL_95 * np.hypot(MODEL_ERROR * fall, DRIFT * np.log2(FACTORS))
         below, above = np.hypot(fall - low, unmodelled), np.hypot(high - fall, unmodelled)
 
@@ -119,6 +119,14 @@ class LearningCurve:
                 for end in ("", "_low", "_high")
             }
         )
+
+
+def tuned_ridge(residuals: RidgeResiduals) -> tuple[float, Array]:
+    """The t of least leave-one-out error for one target, and the rows' residuals there."""
+    t = (len(residuals.free) - 1) / (PENALTIES * (residuals.eigenvalues.sum() or 1))
+    (misses,) = residuals.left_out(t)
+    best = np.vecdot(misses, misses).argmin()
+    return float(t[best]), misses[best]
 
 
 def _variance_slope(directions: Array, gram: Array, penalty: float) -> float:

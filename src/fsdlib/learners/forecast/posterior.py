@@ -10,7 +10,7 @@ from fsdlib.core.arrays import Array, chunks
 from fsdlib.learners.forecast.spectrum import Bins
 
 POWERS, POWER_SPREAD = np.linspace(-1, 1.5, 26), 0.2
-LOG_NOISES, NOISE_CENTRE, NOISE_SPREAD = np.linspace(-10, 5, 61), -1.0, 1.5
+LOG_NOISES, NOISE_CENTRE, NOISE_SPREAD = np.linspace(-10, 5, 61), -1.5, 1.5
 KAPPAS = np.geomspace(1e-12, 1e3, 241)
 
 
@@ -35,7 +35,8 @@ class Posterior:
         log_density -= ((LOG_NOISES - NOISE_CENTRE) / NOISE_SPREAD) ** 2 / 2
         weights = np.exp(log_density - log_density.max())
         self.power_at, self.noise_at = np.nonzero(weights > 1e-6)
-        self.weights = weights[self.power_at, self.noise_at] / weights.sum()
+        self.weights = weights[self.power_at, self.noise_at]
+        self.weights /= self.weights.sum()
 
         shares = bins.shares(KAPPAS)
         self.freedom, self.second_freedom = shares @ bins.counts, shares**2 @ bins.counts

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from fsdlib.learners.nested.methods import Filtered, Method
 from fsdlib.learners.selection import LOSS_ENTRIES
 from fsdlib.learners.training import Preprocessing, Training
 
-# A method displaces the first if it gains this many paired standard errors, and this share.
-CLEAR_ERRORS, CLEAR_SHARE = 2.0, 0.01
+# The first method, or scaling, stays unless another gains this many paired standard errors.
+METHOD_ERRORS, SCALING_ERRORS = 2.0, 1.0
+# Whatever the standard error, a share of the error below the first is no gain, and above the second is.
+SLIGHT_GAIN, OBVIOUS_GAIN = 0.01, 0.5
 CHOSEN, UNREGULARISED, BASELINE = "(chosen)", "(unregularised)", "(baseline)"
 
 
@@ -69,6 +72,8 @@ class Comparison:
             for scale in scales
         }
         self.candidates = [Candidate(*key, x) for key, path in self.settings.items() for x in path]
+        ends = pairwise(np.cumsum([0, *map(len, self.settings.values())]))
+        self.paths = {key: slice(*span) for key, span in zip(self.settings, ends, strict=True)}
         shape = plan.folds + 1, plan.units.max() + 1
         self._sums, self._counts = np.zeros((*shape, len(self.candidates))), np.zeros(shape)
         guesses = [found for trial in track(plan.trials) if (found := self._run(trial))]
@@ -124,17 +129,24 @@ class Comparison:
 
     def _choose(self, choice: int) -> tuple[dict[str, Candidate], Candidate]:
         sums, counts = self._sums[choice].T, self._counts[choice]
-        totals, names = sums.sum(axis=1), np.array([one.method for one in self.candidates])
-        at = {}
-        for name in self.methods:
-            own = np.where(names == name, totals, np.inf)
-            at[name] = int(np.argmax(own <= own.min() * (1 + 1e-10)))
-        first, *_ = places = list(at.values())
-        gain, error = mean_and_error(sums[first] - sums[places], counts)
-        # A gain at the level of rounding is none, however steady.
-        least = (CLEAR_SHARE * totals[first] + 1e-12 * totals[0]) / counts.sum()
-        clear = gain > np.maximum(CLEAR_ERRORS * error, least)
-        winner = places[int(np.argmax(np.where(clear, gain, 0)))]
+        totals = sums.sum(axis=1)
+
+        def least(path: slice) -> int:
+            return path.start + int(np.argmax(totals[path] <= totals[path].min() * (1 + 1e-10)))
+
+        def preferred(places: list[int], errors: float) -> int:
+            gain, error = mean_and_error(sums[places[0]] - sums[places], counts)
+            own = totals[places[0]] / counts.sum()
+            # One wild miss has a standard error as large as itself, and must not pass for a tie.
+            needed = np.clip(errors * error, SLIGHT_GAIN * own, OBVIOUS_GAIN * own)
+            rounding = 1e-12 * totals[0] / counts.sum()
+            return places[int(np.argmax(np.where(gain > needed + rounding, gain, 0)))]
+
+        at = {
+            name: preferred([least(self.paths[name, scale]) for scale in self.whole], SCALING_ERRORS)
+            for name in self.methods
+        }
+        winner = preferred(list(at.values()), METHOD_ERRORS)
         return {name: self.candidates[i] for name, i in at.items()}, self.candidates[winner]
 
     def losses(self, guesses: Array) -> Array:
@@ -152,9 +164,9 @@ class Comparison:
         mean, error = mean_and_error(np.bincount(units, losses), np.bincount(units).astype(float))
         return float(mean), float(error)
 
-    def tuning_curves(self) -> tuple[Array, Array]:
-        """The squared error on which the final choice rests, for each candidate, and its error."""
-        return mean_and_error(self._sums[-1].T, self._counts[-1])
+    def tuning_curve(self, method: str, scale: bool) -> Array:
+        """The squared error on which the final choice rests, at each of the settings."""
+        return self._sums[-1, :, self.paths[method, scale]].sum(axis=0) / self._counts[-1].sum()
 
     def final_weights(self) -> tuple[Training, Array]:
         whole, settings = self.whole[self.choice.scale], np.array([self.choice.setting])
