@@ -2,16 +2,18 @@
 
 import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import command, race, standard_instances
+from harness import command, cpu_seconds, race, standard_instances
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
+import fsdlib as fsd
 from fsdlib.learners.api import (
     KernelSpectralRegressor,
     MaxMarginClassifier,
@@ -110,12 +112,33 @@ def command_rows(folder):
         yield analyze(folder, X, 1.0 * (y > 0), ", two classes", note=note)
     yield analyze(folder, *next(hard_instances(2000, 500)), ", badly scaled", note=goal)
     yield analyze(folder, *next(standard_instances(1000, 50)), ", RBF kernel", "--kernel", "rbf")
+    X, y = next(standard_instances(2000, 500))
+    yield analyze(folder, np.column_stack([X[:, 1:], X[:, 1] * 2]), y, ", collinear", note=goal)
     for n, p in ((20_000, 500), (200, 200_000)):
-        yield analyze(folder, *next(standard_instances(n, p)))
+        X, y = next(standard_instances(n, p))
+        row, least = analyze(folder, X, y), cpu_seconds(lambda: bare_algebra(folder, X))  # noqa: B023
+        yield replace(row, peer="pandas' parser, then 32 bare factorisations", peer_seconds=least)
+
+
+def bare_algebra(folder, X):
+    """What five nested folds cannot avoid: for each scaling, 10 inner fits, 5 outer and 1 whole."""
+    pd.read_csv(folder / "table.csv")
+    for share in 2 * ([0.6] * 10 + [0.8] * 5 + [1]):
+        train, test = np.split(X, [round(share * len(X))])
+        train = train - train.mean(axis=0)
+        tall = len(train) > X.shape[1]
+        vectors = np.linalg.eigh(train.T @ train if tall else train @ train.T)[1]
+        (test if tall else test @ train.T) @ vectors
+
+
+def forecast_rows():
+    for n, p in ((200, 1000), (2000, 500)):
+        yield race(f"fsd.forecast, {n:,} x {p:,}", standard_instances(n, p, 3), fsd.forecast)
 
 
 def rows():
     with tempfile.TemporaryDirectory() as folder:
         yield from command_rows(Path(folder))
     with warnings.catch_warnings(action="ignore"):
+        yield from forecast_rows()
         yield from estimator_rows()

@@ -167,6 +167,14 @@ def test_the_hyperplane_bisects_the_two_nearest_points_of_lopsided_classes():
     assert_allclose([*fit.coef_[0], *fit.intercept_], [1, 0, -1], atol=2e-4)
 
 
+@pytest.mark.parametrize("q", [2, 1.5])
+@pytest.mark.parametrize("offset", [1e4, 1e9])
+def test_rank_is_judged_at_the_precision_of_the_input(offset, q):
+    x, noise = np.random.default_rng(0).normal(size=(2, 30))
+    fit = MinNormRegressor(q).fit(np.column_stack([x, x + offset]), x + noise / 100)
+    assert_allclose(fit.coef_, [0.5, 0.5], atol=0.01)
+
+
 def test_inseparable_classes_are_refused_or_softened_with_a_warning():
     with pytest.raises(InfeasibleError, match="cannot be separated"):
         MaxMarginClassifier(if_inseparable="raise").fit(*XOR)
@@ -176,7 +184,7 @@ def test_inseparable_classes_are_refused_or_softened_with_a_warning():
         fit = MaxMarginClassifier().fit(X, y)
     coef, intercept = cp.Variable(3), cp.Variable()
     loss = cp.sum_squares(cp.pos(1 - cp.multiply(y, X @ coef + intercept)))
-    cp.Problem(cp.Minimize(loss + X.var(axis=0).mean() * cp.sum_squares(coef))).solve()
+    cp.Problem(cp.Minimize(loss + X.var(axis=0) @ cp.square(coef))).solve()
     assert not fit.separable_
     assert_allclose(fit.coef_[0], coef.value, atol=1e-5)
 

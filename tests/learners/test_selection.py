@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, cross_val_predict
+from sklearn import config_context
+from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, RepeatedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -93,6 +94,33 @@ def test_groups_keep_copies_of_a_row_together():
     X, y, groups = np.tile(X, (2, 1)), np.tile(y, 2), np.tile(np.arange(20), 2)
     assert SpectralRegressorCV().fit(X, y).cv_risk_ < 1e-6
     assert SpectralRegressorCV(cv=GroupKFold(4)).fit(X, y, groups).cv_risk_ > 0.2
+
+
+@pytest.mark.parametrize("kind", [SpectralRegressorCV, KernelSpectralRegressor])
+def test_groups_are_routed_to_the_splitter(kind):
+    (_, X, y), groups = sample(30, 4), np.arange(30) // 3
+    direct = kind(cv=GroupKFold(3)).fit(X, y, groups)
+    with config_context(enable_metadata_routing=True):
+        routed = make_pipeline(kind(cv=GroupKFold(3))).fit(X, y, groups=groups)
+        assert routed.score(X, y) == direct.score(X, y)
+    assert routed[-1].cv_risk_ == direct.cv_risk_
+
+
+def test_repeating_the_folds_adds_no_rows():
+    _, X, y = sample(100, 3)
+    repeated = SpectralRegressorCV(cv=RepeatedKFold(n_repeats=9, random_state=0)).fit(X, y)
+    assert repeated.cv_risk_se_ == pytest.approx(SpectralRegressorCV().fit(X, y).cv_risk_se_, 0.1)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_each_target_gets_its_own_t(rule):
+    _, X, y = sample(60, 10, noise=0.01)
+    Y = np.column_stack([y, 100 * np.random.default_rng(0).normal(size=60)])
+    both = SpectralRegressorCV(rule=rule).fit(X, Y)
+    alone = [SpectralRegressorCV(rule=rule).fit(X, labels) for labels in Y.T]
+    assert both.t_.tolist() == [one.t_ for one in alone] and both.t_[0] > 100 * both.t_[1]
+    assert_allclose(both.coef_, [one.coef_ for one in alone], atol=1e-9)
+    assert both.cv_results_["risk"].shape == (2, len(both.cv_results_["t"]))
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -49,6 +49,14 @@ def test_the_bundled_tables():
     assert dataset(bundled="diabetes", relu_features=30).X.shape == (442, 30)
 
 
+def test_categories_and_a_target_of_two_words(tmp_path):
+    (path := tmp_path / "t.csv").write_text("grade,sick\ngood,no\nbad,yes\nGood,no\nbad,yes\n")
+    with pytest.raises(InputError, match="letter_case: ignore"):
+        dataset(str(path), "sick", one_hot=["grade"])
+    problem = dataset(str(path), "sick", one_hot=["grade"], letter_case="ignore")
+    assert (problem.y.tolist(), problem.p) == ([-1, 1, -1, 1], 1)
+
+
 def test_messages_name_keys(table):
     with pytest.raises(InputError, match="either path and target, or bundled"):
         dataset(table[0])

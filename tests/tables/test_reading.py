@@ -1,15 +1,19 @@
 import re
 
+import netCDF4
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import xarray as xr
 from numpy.testing import assert_array_equal
 
+from fsdlib.analysis.options import TableQuestion, sorted_into
+from fsdlib.analysis.table.roles import table_of
 from fsdlib.errors import InputError
-from fsdlib.tables.cells import Layout
+from fsdlib.tables.cells import Layout, Wanted
 from fsdlib.tables.eigenvalues import read_eigenvalues
-from fsdlib.tables.table import read_table
+from fsdlib.tables.formats import about, read_cells
 
 CLEAN = "size,price,age\n1.5,10.25,3\n-2.25,1200.5,7\n0.125,3,1\n4,-8.5,2\n1e-21,5,9\n2,6,4\n"
 X = np.array([[1.5, 3], [-2.25, 7], [0.125, 1], [4, 2], [1e-21, 9], [2, 4]])
@@ -36,6 +40,12 @@ SAVED = {
     "the index saved twice": FRAME.rename_axis("Unnamed: 0").reset_index().to_csv(),
     "an id": FRAME.set_axis([9, 4, 17, 3, 8, 1]).rename_axis("ID").to_csv(),
     "R's row names": FRAME.set_axis(range(1, 7)).to_csv(index_label=False),
+    "R's row names after a subset": FRAME.set_axis([2, 3, 5, 8, 9, 12]).to_csv(
+        sep=" ", index_label=False
+    ),
+    "the same, quoted": FRAME.set_axis(list("235879")).to_csv(index_label=False, quoting=2),
+    "negatives in brackets": CLEAN.replace("-2.25", "(2.25)").replace("-8.5", "(8.5)"),
+    "every digit": CLEAN.replace("1e-21", "0.000000000000000000001"),
     "a total": FRAME.to_csv() + "Total,5.375,1217.25,26\n",
     "a total without a label": CLEAN + "5.375,1216.25,26\n",
     "a note below": CLEAN + "\nSource: our survey\n",
@@ -45,6 +55,13 @@ SAVED = {
 def saved(folder, text, name="table.csv", encoding="utf-8"):
     (folder / name).write_bytes(text.encode(encoding))
     return folder / name
+
+
+def read_table(path, target, **options):
+    asked, layout = sorted_into(TableQuestion, options | {"target": target})
+    with about(path):
+        cells = read_cells(path, layout, Wanted([target], kernel="kernel" in options))
+        return table_of(cells, asked, layout)
 
 
 def assert_is_the_table(table):
@@ -65,7 +82,10 @@ def test_workbooks_and_arrays(tmp_path):
     np.savez(tmp_path / "c.npz", data=FRAME.to_numpy(), columns=list(FRAME))
     xr.Dataset({"X": (("f", "row"), X.T), "Price": ("row", Y)}).to_netcdf(tmp_path / "d.nc")
     FRAME.to_xarray().to_netcdf(tmp_path / "e.nc")
-    assert len(list(tmp_path.iterdir())) == 5
+    FRAME.to_parquet(tmp_path / "f.parquet")
+    for suffix in ("gz", "bz2", "xz", "zip"):
+        FRAME.to_csv(tmp_path / f"g.csv.{suffix}", sep=";", decimal=",")
+    assert len(list(tmp_path.iterdir())) == 10
     for path in tmp_path.iterdir():
         assert_is_the_table(read_table(path, "price"))
 
@@ -76,7 +96,7 @@ def test_two_sheets_are_ambiguous(tmp_path):
         FRAME.to_excel(book, sheet_name="new")
     with pytest.raises(InputError, match=r"old, new .* --sheet"):
         read_table(path, "price")
-    assert_is_the_table(read_table(path, "price", layout=Layout(sheet="new")))
+    assert_is_the_table(read_table(path, "price", sheet="new"))
 
 
 @pytest.mark.parametrize(
@@ -91,27 +111,24 @@ def test_two_sheets_are_ambiguous(tmp_path):
         (
             CLEAN + "1,2,old\n",
             r"row 8, column 'age' holds the text 'old'.* --skip-row 8",
-            {"layout": Layout(skip_rows=[8])},
+            {"skip_rows": [8]},
         ),
         (
             CLEAN.replace("age\n", "age\nm,EUR,years\n"),
             r"row 2, column 'size' holds the text 'm'.* --skip-row 2",
-            {"layout": Layout(skip_rows=[2])},
+            {"skip_rows": [2]},
         ),
         (
             CLEAN + "1,5,2,3\n",
             r"row 8 has more cells .* --skip-row 8",
-            {"layout": Layout(skip_rows=[8])},
+            {"skip_rows": [8]},
         ),
-        (
-            FRAME.assign(town="Pau").to_csv(index=False),
-            r"row 2, column 'town' holds the text 'Pau'; give --drop 'town', or --one-hot",
-            {"drop": ["Town"]},
-        ),
+        (CLEAN + "1,2,#DIV/0!\n", r"row 8, column 'age' is missing", {"missing": "drop"}),
+        (CLEAN + "1,2,-\n", r"row 8, .* --na '-'", {"na": "-", "missing": "drop"}),
         (
             CLEAN.replace(",", ":"),
             r"no column 'price'.* --delimiter",
-            {"layout": Layout(delimiter=":")},
+            {"delimiter": ":"},
         ),
     ],
 )
@@ -128,7 +145,7 @@ def test_a_mark_that_may_group_thousands_is_not_guessed(tmp_path, mark, as_decim
     with pytest.raises(InputError, match=r"row 2, column 2 holds 1.250.* --decimal"):
         read_table(path, "y")
     for decimal in ("comma", "point"):
-        y = read_table(path, "y", layout=Layout(decimal=decimal)).y
+        y = read_table(path, "y", decimal=decimal).y
         assert y[0] == (1.25 if decimal == as_decimal else 1250)
 
 
@@ -143,15 +160,91 @@ def test_an_encoding_is_given_and_never_guessed(tmp_path):
     path = saved(tmp_path, CLEAN.replace("size", "größe"), encoding="cp1252")
     with pytest.raises(InputError, match="--encoding"):
         read_table(path, "price")
-    assert read_table(path, "price", layout=Layout(encoding="cp1252")).features[0] == "größe"
+    assert read_table(path, "price", encoding="cp1252").encoding.features[0] == "größe"
 
 
-def test_categories_and_a_target_of_two_words(tmp_path):
-    text = "grade,x,sick\ngood,1,no\nbad,2,Yes\naverage,3,yes\nGood,5,no\naverage,4,no\n"
-    table = read_table(saved(tmp_path, text), "sick", one_hot=["grade"])
-    assert table.features == ["x", "grade=average", "grade=bad", "grade=good"]
-    assert table.X[:, 3].tolist() == [1, 0, 0, 1, 0]
-    assert (table.y.tolist(), table.classes) == ([-1, 1, 1, -1, -1], ("no", "Yes"))
+def test_the_whole_column_settles_a_mark(tmp_path):
+    text = "count;y\n" + "1;25\n" * 150 + "3;7\n" * 150 + "1.234;9\n"
+    with pytest.raises(InputError, match=r"row 302, column 1 holds 1.234.* --decimal"):
+        read_table(saved(tmp_path, text), "y")
+    assert read_table(saved(tmp_path, text + "0,5;8\n"), "y", task="regression").X[-2] == 1234
+
+
+def test_letter_case_is_not_guessed(tmp_path):
+    path = saved(tmp_path, "gene,y\nAA,1.5\nAa,2\naa,3\nAa,5\nbb,4\n")
+    with pytest.raises(
+        InputError, match=r"'AA' and 'Aa'.* --letter-case ignore .* --letter-case keep"
+    ):
+        read_table(path, "y")
+    kept, merged = (read_table(path, "y", letter_case=way) for way in ("keep", "ignore"))
+    assert kept.encoding.levels == [["AA", "Aa", "aa", "bb"]]
+    assert (kept.X.sum(axis=0).tolist(), merged.X.sum(axis=0).tolist()) == ([1, 2, 1, 1], [4, 1])
+
+
+def test_chemistry_is_neither_an_index_nor_missing(tmp_path):
+    text = "NO,metal,zone,y\n12,Na,EU,1.5\n45,K,NA,2\n7,Li,EU,4\n88,Na,NA,3\n"
+    with pytest.raises(InputError, match=r"row 3, column 'zone' is missing.* --na"):
+        read_table(saved(tmp_path, text), "y")
+    encoding = read_table(saved(tmp_path, text), "y", na="?").encoding
+    assert encoding.columns == ["NO", "metal", "zone"]
+    assert encoding.levels == [["K", "Li", "Na"], ["EU", "NA"]]
+
+
+def test_several_columns_of_codes_at_once(tmp_path):
+    path = saved(tmp_path, "a,b,y\n1,5,1.5\n2,5,2\n1,6,4\n2,6,3\n")
+    assert read_table(path, "y", one_hot="a,b").encoding.features == ["a=1", "a=2", "b=5", "b=6"]
+
+
+def test_a_cell_that_netcdf_never_wrote_is_missing(tmp_path):
+    with netCDF4.Dataset(path := tmp_path / "a.nc", "w") as data:
+        data.createDimension("row", 6)
+        data.createVariable("price", "f8", "row")[:] = Y
+        data.createVariable("size", "f8", "row")[:5] = X[:5, 0]
+    with pytest.raises(InputError, match="row 6, column 'size' is missing"):
+        read_table(path, "price")
+
+
+def workbook(folder, change):
+    book = openpyxl.Workbook()
+    for row in [list(FRAME), *FRAME.to_numpy().tolist()]:
+        book.active.append(row)
+    change(book.active)
+    book.save(folder / "a.xlsx")
+    return folder / "a.xlsx"
+
+
+def hide(sheet):
+    sheet.parent.active = sheet.parent.create_sheet("about")
+    sheet.sheet_state = "hidden"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda sheet: sheet.cell(3, 2, "=A3*2"), "cell B3 holds a formula with no stored value"),
+        (hide, r"hidden \(Sheet\); choose with --sheet"),
+        (lambda sheet: sheet.delete_rows(2, 6), "no rows below the header"),
+    ],
+)
+def test_what_a_workbook_hides_is_named(tmp_path, change, message):
+    with pytest.raises(InputError, match=message):
+        read_table(workbook(tmp_path, change), "price")
+
+
+def test_a_category_in_merged_cells(tmp_path):
+    def label(sheet):
+        sheet["D1"], sheet["D2"], sheet["D6"] = "town", "Pau", "Dax"
+        sheet.merge_cells("D2:D5")
+        sheet.merge_cells("D6:D7")
+
+    assert read_table(workbook(tmp_path, label), "price").X[:, -1].tolist() == [1, 1, 1, 1, 0, 0]
+
+
+def test_a_stray_cell_far_down_adds_one_row_and_not_a_million(tmp_path):
+    path = workbook(tmp_path, lambda sheet: sheet.cell(1_048_576, 1, "end"))
+    table = read_table(path, "price", max_memory=0.01)
+    assert_is_the_table(table)
+    assert "row 1048576" in table.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -162,12 +255,13 @@ def test_categories_and_a_target_of_two_words(tmp_path):
         ("a.csv", CLEAN.replace("price", "prices"), "did you mean 'prices'"),
         ("a.csv", CLEAN.replace("age", "price"), "columns 2, 3 are all named"),
         ("a.csv", "x,price\n1,2\n2,2\n3,2\n5,2\n", "is 2 in every row"),
-        ("a.csv", "x,price\n1,a\n2,b\n3,c\n5,a\n", "exactly two words"),
         ("a.csv", "x,price\n1,2\n2,3\n", "4 complete rows"),
         ("a.xlsx", CLEAN, "cannot be read"),
         ("a.npz", CLEAN, "cannot be read"),
         ("a.nc", CLEAN, "cannot be read"),
-        ("a.parquet", CLEAN, "save the table as"),
+        ("a.parquet", CLEAN, "cannot be read"),
+        ("a.csv.gz", CLEAN, "cannot be read"),
+        ("a.ods", CLEAN, "save the table as"),
     ],
 )
 def test_unusable_files(tmp_path, name, text, message):
@@ -183,10 +277,10 @@ def test_pickled_arrays_are_not_loaded(tmp_path):
 
 def test_too_large_a_table_is_refused_before_it_is_parsed(tmp_path):
     path = saved(tmp_path, "x,y\n" + "1,2\n3,5\n" * 50_000 + 'this,"would,not,parse')
-    with pytest.raises(InputError, match=r"about 100,00\d rows by 2 columns need about 0.11"):
-        read_table(path, "y", layout=Layout(max_memory=0.001))
+    with pytest.raises(InputError, match=r"100,00\d rows or more by 2 columns need about 0.11"):
+        read_table(path, "y", max_memory=0.001)
     with pytest.raises(InputError, match=r"with a kernel need about 7\d\d GB"):
-        read_table(path, "y", layout=Layout(max_memory=100), kernel=True)
+        read_table(path, "y", max_memory=100, kernel="rbf")
 
 
 @pytest.mark.parametrize(
@@ -219,7 +313,7 @@ def test_two_bare_columns_are_ambiguous(tmp_path):
     [
         ("1\n-0.5\n", "row 2, .* negative"),
         ("NaN\n0.5\n0.2\n", "row 1, .* missing"),
-        ("#DIV/0!\n0.5\n0.2\n", "row 1, .* text"),
+        ("#DIV/0!\n0.5\n0.2\n", "row 1, .* missing"),
         ("about 1.0\n0.5\n0.2\n", "row 1, .* text"),
         ("eigenvalue,multiplicity\n1,1\n0.5,2.5\n", "row 3, column 'multiplicity' is 2.5"),
         ("eigenvalue,multiplcity\n1,1\n0.5,9\n", "did you mean 'multiplicity'"),

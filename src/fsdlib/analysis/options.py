@@ -61,8 +61,8 @@ def sorted_into(kind: type, options: dict[str, Any]) -> tuple[Any, Layout]:
             lone = name in LISTS and isinstance(value, str | int)
             given[owners[name]][name] = [value] if lone else value
     try:
-        question, layout = (TypeAdapter(one).validate_python(given[one]) for one in given)
+        question: Any = TypeAdapter(kind).validate_python(given[kind])
+        return question, TypeAdapter(Layout).validate_python(given[Layout])
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{first['loc'][0]}: {first['msg']}, got {first['input']!r}") from None
-    return question, layout

@@ -11,7 +11,7 @@ GLOSSARY = {
     "pcr": "PCR, principal components regression, keeps the directions in which the features vary "
     "most.",
     "gradient_flow": "Gradient flow is gradient descent with tiny steps, stopped early at time t.",
-    "gradient_descent": "Gradient descent starts at 0 and is stopped early, when its steps add up to t.",
+    "gradient_descent": "Gradient descent is stopped early, when its steps add up to t.",
     "heavy_ball": "The heavy ball is gradient descent with constant momentum, stopped early.",
     "nesterov": "Nesterov's method is gradient descent with growing momentum, stopped early.",
     "nu_method": "The nu-method is a heavy ball with growing momentum, stopped early.",

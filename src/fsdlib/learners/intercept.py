@@ -79,7 +79,7 @@ def soft_margin(X: Array, y: Array, intercept: bool, scale: bool = True) -> tupl
 
 
 def _squared_hinge(X: Array, y: Array, intercept: bool, penalty: float) -> tuple[Array, float]:
-    """Newton's step is ridge on the rows inside the margin, and is exact once they stop changing."""
+    """Newton's step is ridge on the rows inside the margin, and exact once they stop changing."""
     coef, margins = np.zeros(X.shape[1]), np.zeros(len(X))
     for _ in range(MAX_ROUNDS):
         inside = margins < 1

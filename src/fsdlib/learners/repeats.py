@@ -69,17 +69,20 @@ def _before_a_gap(distances: Array) -> NDArray[np.bool_]:
     """For each row's neighbours, nearest first, whether a gap comes after them."""
     steps = np.diff(np.log(distances), axis=1, append=np.log(distances[:, -1:]))
     spacings = steps * np.arange(1, steps.shape[1] + 1)
-    untied = spacings[steps > 1e-9]
-    mean = min(np.median(untied) / np.log(2), 1) if len(untied) else 1
+    # The gaps themselves would inflate the mean, and they lie in only one half of the ranks.
+    halves = (half[half > 1e-9] for half in np.array_split(spacings, 2, axis=1))
+    mean = min([1.0, *(half.mean() for half in halves if len(half))])
     gaps = (spacings > GAP_SURPRISE * mean) & (steps > np.log(LEAST_GAP))
+    # Beyond its own group of m, a row's neighbours come m at a time, which widens the steps alike.
+    ranks, first = np.arange(steps.shape[1]), gaps.argmax(axis=1)[:, None]
+    gaps &= (ranks == first) | (spacings > GAP_SURPRISE * mean * (first + 2))
     return np.logical_or.accumulate(gaps[:, ::-1], axis=1)[:, ::-1]
 
 
 def _one_target(y: Array, nearest: Indices) -> NDArray[np.bool_]:
-    """The neighbours that share a row's target, if most rows with that target are neighbours."""
+    """The neighbours that share a row's rare target, if the nearest one often does."""
     _, value, counts = np.unique(y, return_inverse=True, return_counts=True)
     same = y[nearest[:, 1:]] == y[nearest[:, :1]]
     others = counts[value[nearest[:, 0]]] - 1
-    same &= np.arange(same.shape[1]) < 2 * others[:, None]
     rare = others < min(NEIGHBOURS, len(y) / 8)
     return same & rare[:, None] & (np.mean(same[:, 0] & rare) > 0.4)

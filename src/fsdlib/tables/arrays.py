@@ -64,13 +64,13 @@ def read_netcdf(path: Path, layout: Layout, wanted: Wanted) -> Cells:
         along = arrays[anchor].dimensions[0]
 
         def load(name: str) -> tuple[Any, list[str]]:
-            values, dims = np.ma.asarray(arrays[name][:]), arrays[name].dimensions
-            values = values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values.data
-            across = next((arrays[dim][:] for dim in dims if dim != along and dim in arrays), [])
-            return np.moveaxis(values, dims.index(along), 0), list(map(str, across))
+            values, dims = arrays[name][:], arrays[name].dimensions
+            values = np.where(values.mask, np.nan, values) if np.ma.is_masked(values) else values
+            across: Any = next((arrays[d][:] for d in dims if d != along and d in arrays), [])
+            return np.moveaxis(np.asarray(values), dims.index(along), 0), list(map(str, across))
 
         rows = len(data.dimensions[along])
-        shapes = {
+        shapes: Shapes = {
             name: (rows, array.size // (rows or 1)) if along in array.dimensions else (-1,)
             for name, array in arrays.items()
             if name == anchor or name not in data.dimensions

@@ -80,7 +80,7 @@ def body(frame: pd.DataFrame, header: Row, head: list[Row], notation: Notation) 
     cells = notation.cells(frame, names + [""] * (frame.shape[1] - len(names)))
     if titles := [row.number for row in head if row.number < header.number + (not any(names))]:
         cells.notes.append(f"Left out as a title: row {listed(titles)}.")
-    kept = cells.filled().any(axis=1)
+    kept = cells.filled().sum(axis=1) > 0
     for i in np.flatnonzero(~kept):  # a row of NA is missing, not empty
         kept[i] = any(isinstance(cell, str) and cell.strip() for cell in frame.iloc[i])
     cells.keep_rows(kept)

@@ -27,6 +27,8 @@ from fsdlib.tables.rows import (
 )
 
 HEAD_CHARACTERS, LONGEST_LINE = 1_000_000, 100_000_000
+_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EVERY_DIGIT = {"float_precision": "round_trip"} if _OLD_PANDAS else {}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -76,8 +78,8 @@ def _read_stream(stream: TextIO, layout: Layout, wanted: Wanted) -> Cells:
             skip_blank_lines=False,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
+            **_EVERY_DIGIT,
         )
     except pd.errors.ParserError as error:
         if found := re.search(r"in line (\d+), saw", str(error)):

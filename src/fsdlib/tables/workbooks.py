@@ -39,7 +39,7 @@ def read_workbook(path: Path, layout: Layout, wanted: Wanted) -> Cells:
         header, merged = found[seen[0]], _merged_ranges(seen[0])
         rows = {row.number: row.cells for row in under(header, _rows(seen[0], layout))}
     layout.check_fits(len(rows), max(map(len, rows.values())), wanted.kernel)
-    frame = pd.DataFrame(list(rows.values()), list(rows), dtype=object)
+    frame = pd.DataFrame([dict(enumerate(row)) for row in rows.values()], list(rows), dtype=object)
     for left, top, _, bottom in merged:
         if top in rows and left <= frame.shape[1]:
             frame.loc[top:bottom, left - 1] = frame.loc[top, left - 1]

@@ -58,7 +58,10 @@ def report_on_spectrum(file: Path, out: Path | None, overwrite: bool, **options:
         lines += ["", as_text(grid)]
     lines += [""] * bool(notes or out) + [f"Note: {note}" for note in notes]
     if out:
-        sections = [Section("The answer", [*answer, origin], warnings=warnings), *_sections(result, n, target)]
+        sections = [
+            Section("The answer", [*answer, origin], warnings=warnings),
+            *_sections(result, n, target),
+        ]
         sections.append(Section("How the file was read", [setting], notes=notes))
         summary = _summary(result, best, n, target)
         summary |= {"signal": origin, "warnings": warnings, "notes": notes}
@@ -115,7 +118,7 @@ def _rate(rated: xr.Dataset) -> list[str]:
     failed = _failed_hypotheses(rated)
     verdict = f"The rate is no guarantee here, since it assumes that {', and that '.join(failed)}."
     return [
-        f"At its best t, {method_name(rated['filter'].item())} learns the signal along the top k* = "
+        f"At its best t, {method_name(rated['filter'].item())} learns the signal on the top k* = "
         f"{counted(int(rated['best_k']), 'direction')}. The thesis's rate (3.6) is "
         f"{rounded(rated['theorem_rate'])}, against {rounded(rated['best_risk'] ** 0.5)} for the "
         "root of the predicted risk.",
@@ -139,8 +142,9 @@ def _cautions(best: xr.Dataset, modes: Modes, n: int) -> list[str]:
     if best.get("target_truncation_matters", False):
         continued = float(best["target_continued_n"])
         notes.append(
-            "The n needed, or its risk, hangs on where the list ends. If the eigenvalues go on decaying as they "
-            f"do, it is {rounded(continued) if np.isfinite(continued) else 'over a billion'}."
+            "The n needed, or its risk, hangs on where the list ends. If the eigenvalues go on "
+            "decaying as they do, n is "
+            f"{rounded(continued) if np.isfinite(continued) else 'over a billion'}."
         )
     subjects = {
         "best": "the best t",
@@ -193,9 +197,9 @@ def _sections(result: xr.Dataset, n: int, target: float | None) -> list[Section]
     trust = [
         "Every risk here is a mean over samples. One sample can give several times more or less, "
         f"above all when few directions are learnt; here there are {int(best['best_k']):,}.",
-        "The figures are computed, not simulated, for independent rows with Gaussian-like features. "
-        "They take the eigenvalues, the signal and the noise as exact, and t as perfectly chosen. A "
-        "warning above says if one lies outside the range that simulation has tested.",
+        "The figures are computed, not simulated, for independent rows of Gaussian-like features. "
+        "They take the eigenvalues, the signal and the noise as exact, and t as perfectly chosen. "
+        "A warning above says if one lies outside the range that simulation has tested.",
     ]
     steps = [
         "Run again with the highest and the lowest --noise that you believe. If the signal was "

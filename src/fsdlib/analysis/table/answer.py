@@ -9,8 +9,8 @@ from fsdlib.filters import FILTERS, Iterative
 from fsdlib.learners.forecast.curve import REACH
 from fsdlib.tables.cells import shown
 
-# Two errors are alike if they are within two paired standard errors, and within this share.
-ALIKE_SHARE = 0.1
+# Errors are alike within the first share, or within the second and two paired standard errors.
+SLIGHT_SHARE, ALIKE_SHARE = 0.02, 0.1
 
 
 def error_in_words(study: Study, data: xr.Dataset, prefix: str) -> str:
@@ -25,18 +25,13 @@ def against_chosen(study: Study, data: xr.Dataset, prefix: str) -> str:
     best, gap = float(data["best_cv_risk"]), float(data[f"{prefix}_difference"])
     rounding = 1e-12 * float(data["mean_cv_risk"])
     clear = abs(gap) > 2 * data[f"{prefix}_difference_se"] + rounding
-    if not clear and abs(gap) <= ALIKE_SHARE * best + rounding:
+    if abs(gap) <= (SLIGHT_SHARE if clear else ALIKE_SHARE) * best + rounding:
         return "about the same"
+    way = "worse" if gap > 0 else "better"
     if study.table.classes:
-        return f"{100 * abs(gap):.1f} points {'worse' if gap > 0 else 'better'}"
+        return f"{100 * abs(gap):.1f} points {way}"
     ratio = (float(data[f"{prefix}_cv_risk"]) / max(best, rounding)) ** 0.5
-    if ratio >= 2:
-        return f"{rounded(ratio, 2)} times the error"
-    return (
-        f"{abs(ratio - 1):.0%} {'worse' if gap > 0 else 'better'}"
-        if abs(ratio - 1) > 0.005
-        else "about the same"
-    )
+    return f"{rounded(ratio, 2)} times the error" if ratio >= 2 else f"{abs(ratio - 1):.0%} {way}"
 
 
 def setting_in_words(study: Study, one: xr.Dataset) -> str:
@@ -83,7 +78,8 @@ def headline(study: Study) -> list[str]:
         lines = [
             f"Expect to miss {target} by about {error} on new rows (root mean squared error).",
             f"Always guessing the mean misses by {rounded(baseline**0.5)}. The held-out R² is "
-            f"{explained(result):.3f}, and the mean squared error {rounded(result['best_cv_risk'])}.",
+            f"{explained(result):.3f}, and the mean squared error "
+            f"{rounded(result['best_cv_risk'])}.",
         ]
     if not study.learns:
         lines.insert(0, "No method clearly learns anything from these columns.")
@@ -138,7 +134,8 @@ def forecast_in_words(study: Study) -> list[str]:
                 "is met already" if needed == rows else f"is not in sight at {REACH} times the rows"
             )
         lines.append(
-            f"An error of {goal:g} {verdict} (90% interval: {count(soonest)} to {count(latest)} rows)."
+            f"An error of {goal:g} {verdict} "
+            f"(90% interval: {count(soonest)} to {count(latest)} rows)."
         )
     return lines
 

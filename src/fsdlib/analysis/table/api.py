@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ from fsdlib.tables.cells import Cells, Layout, Wanted, shown
 from fsdlib.tables.formats import about, read_cells
 
 COEFFICIENTS = "coefficients.csv"
-Source = pd.DataFrame | str | Path
+Source: TypeAlias = pd.DataFrame | str | Path
 
 
 class Analysis:

@@ -31,7 +31,7 @@ def margin_classifier(comparison: Comparison) -> tuple[xr.Dataset, Array]:
         "margin": variable(margin, "distance from the max-margin hyperplane to the rows"),
         "support_vectors": variable(support, "rows at that distance that hold it in place"),
     }
-    return xr.Dataset(facts), 1.0 * (np.concatenate(scores) > 0)
+    return xr.Dataset(facts), (np.concatenate(scores) > 0).astype(float)
 
 
 def _scores(X: Array, signs: Array, new: Array, model: Preprocessing, separable: bool) -> Array:

@@ -85,7 +85,7 @@ class Model:
             raise InputError(f"{path} is not a model that fsd analyze wrote") from None
 
     def predictions(self, cells: Cells, asked: NewRows) -> pd.DataFrame:
-        """For each row its number, any labels that the training table also had, and `prediction`."""
+        """For each row its number, any labels that the first table had too, and `prediction`."""
         columns = self._columns(cells)
         require_numbers(cells, columns[: self.encoding.numeric], "the model needs numbers there")
         if asked.missing == "refuse":
@@ -137,6 +137,6 @@ class Model:
                 row = int(unseen.argmax())
                 raise InputError(
                     f"{cells.place(row, column)} holds '{shown(cells.words(column)[row])}', a "
-                    f"category that the model never saw (it knows {listed(levels)}); correct it, or "
-                    "give --unseen average to treat new categories as typical ones"
+                    f"category that the model never saw (it knows {listed(levels)}); correct it, "
+                    "or give --unseen average to treat new categories as typical ones"
                 )

@@ -94,7 +94,7 @@ def _next_steps(study: Study) -> Section:
         steps.append(
             "More rows are worth collecting: see the forecast above."
             if study.result["ratio"][-1] < WORTHWHILE_RATIO
-            else "More rows alone will help only modestly. New columns, or a less noisy target, may buy more."
+            else "More rows will help only modestly. New columns or a cleaner target may buy more."
         )
     if not study.model.kernel:
         steps.append("The model is linear. To try a curved one, run again with --kernel rbf.")
@@ -133,8 +133,8 @@ def _methods(study: Study) -> Section:
     measure = "Error rate" if study.table.classes else "Root mean squared error"
     text = [
         f"{answer.methods_in_words(study)} Each error below includes that method's own tuning, and "
-        "the answer's also includes the choice among them. The methods differ in how they hold back "
-        "from fitting noise, which is called regularisation."
+        "the answer's also includes the choice among them. The methods differ in how they hold "
+        "back from fitting noise, which is called regularisation."
     ]
     grid = Grid(["Method", "Setting", measure, "Against the answer"], rows)
     terms = [GLOSSARY[name] for name in result["filter"].values]
@@ -145,9 +145,9 @@ def _learnt(study: Study) -> Section:
     result, table = study.result, study.table
     learnt = int(result["k"])
     text = [
-        f"The table's columns vary along {counted(result.sizes['direction'], 'independent direction')}"
-        f", its principal components. The model fits at least a third of the target along {learnt:,} "
-        "of them, and treats the others mostly as noise."
+        f"The columns vary along {counted(result.sizes['direction'], 'independent direction')}, "
+        f"their principal components. Along {learnt:,} of them the model fits at least a third of "
+        "the target. It treats the others mostly as noise."
     ]
     grid = None
     if not study.model.kernel and not table.classes:

@@ -123,7 +123,7 @@ def _fixes_the_target(cells: Cells, column: int, target: int) -> bool:
     who, what = _individuals(cells, column), _individuals(cells, target)
     count, pairs = len(np.unique(who)), np.unique(np.column_stack([who, what]), axis=0)
     luck = np.sum((np.bincount(what) / len(what)) ** 2) ** (len(who) - count)
-    return len(pairs) - count <= 0.05 * min(count, len(who) - count) and luck < 1e-4
+    return len(pairs) - count <= 0.05 * min(count, len(who) - count) and bool(luck < 1e-4)
 
 
 def _is_label(cells: Cells, column: int, target: int) -> bool:
@@ -206,8 +206,8 @@ def _target(cells: Cells, column: int, task: str | None, layout: Layout) -> tupl
         y = codes_of(cells, column, classes, False).astype(float)
     elif not classes and _may_be_codes(values, counts):
         raise InputError(
-            f"the target '{name}' has only the values {listed([f'{x:g}' for x in values], 10)}. Give "
-            "--task classification if they stand for classes, or --task regression if amounts"
+            f"the target '{name}' has only the values {listed([f'{x:g}' for x in values], 10)}. "
+            "Give --task classification if they stand for classes, or --task regression if amounts"
         )
     if len(classes) > min(max(len(y) / 2, 2), MOST_CLASSES):
         raise InputError(

@@ -28,7 +28,7 @@ def held_out(result: xr.Dataset) -> list[Picture]:
     return [
         Picture(
             "Predicted against measured",
-            "Each point is a row, predicted by a model that never saw it. Perfect predictions would "
+            "Each point is a row, predicted by a model that never saw it. A perfect one would "
             "lie on the line." + f" Points beyond the frame: {outside:,}." * bool(outside),
             data,
             [
@@ -89,7 +89,7 @@ def tuning(result: xr.Dataset) -> list[Picture]:
                 ~counted,
                 "How much to regularise",
                 r"$t\,\times$ top eigenvalue (right: less regularised)",
-                "On the left the model is too simple; a rise on the right means that it fits noise.",
+                "On the left the model is too simple; a rise on the right is fitted noise.",
             ),
             (counted, "How many components", "components", "Too many components fit noise."),
         )

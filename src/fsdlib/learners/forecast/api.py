@@ -39,7 +39,7 @@ def forecast(
     Parameters
     ----------
     X, y : shapes (rows, p) and (rows,), with at least 20 rows
-    n : the numbers of rows to forecast for, from `rows` to 8 times that; by default 2, 4 and 8 times
+    n : the sizes to forecast for, from `rows` to 8 times that; by default 2, 4 and 8 times
     kernel : a name or a function of two arrays, as in `KernelSpectralRegressor`
     scale : whether each column is given variance 1 first
     target_error : a mean squared error for which to find the rows needed
@@ -92,6 +92,6 @@ def _sizes(n: ArrayLike | None, rows: int) -> Array:
     if sizes.ndim > 1 or np.any((sizes < rows) | (sizes > REACH * rows) | (sizes % 1 != 0)):
         raise InputError(
             f"n must be whole numbers of rows from {rows:,} to {REACH * rows:,}: a sample says "
-            f"too little beyond {REACH} times its size; got {n}"
+            f"too little beyond {REACH} times its size; got {sizes.tolist()}"
         )
     return sizes.astype(int)

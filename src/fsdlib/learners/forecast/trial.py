@@ -59,7 +59,7 @@ def power_law_forecast(
 
 @component("bounds", gives=TRUTH, rotation_invariant=False)
 def learning_curve(problem: LinearModel, n: int, factor: Grid, draws: Count = 100) -> xr.Dataset:
-    """That ratio by simulation, from `draws` samples at n, and fewer in proportion at larger sizes."""
+    """That ratio by simulation, from `draws` samples at n, and fewer at the larger sizes."""
     factors, rng = np.atleast_1d(factor), np.random.default_rng(0)
     test = problem.draw(TEST_ROWS, rng)
 

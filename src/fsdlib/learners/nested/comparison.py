@@ -16,10 +16,9 @@ from fsdlib.learners.nested.methods import Filtered, Method
 from fsdlib.learners.selection import LOSS_ENTRIES
 from fsdlib.learners.training import Preprocessing, Training
 
-# The first method, or scaling, stays unless another gains this many paired standard errors.
-METHOD_ERRORS, SCALING_ERRORS = 2.0, 1.0
-# Whatever the standard error, a share of the error below the first is no gain, and above the second is.
-SLIGHT_GAIN, OBVIOUS_GAIN = 0.01, 0.5
+# To displace the first, a method or a scaling must gain this many paired standard errors, and
+# this share of the error. A gain of OBVIOUS_SHARE is enough by itself.
+METHOD_MARGIN, SCALING_MARGIN, OBVIOUS_SHARE = (2.0, 0.05), (1.0, 0.01), 0.5
 CHOSEN, UNREGULARISED, BASELINE = "(chosen)", "(unregularised)", "(baseline)"
 
 
@@ -134,19 +133,21 @@ class Comparison:
         def least(path: slice) -> int:
             return path.start + int(np.argmax(totals[path] <= totals[path].min() * (1 + 1e-10)))
 
-        def preferred(places: list[int], errors: float) -> int:
+        def preferred(places: list[int], errors: float, share: float) -> int:
             gain, error = mean_and_error(sums[places[0]] - sums[places], counts)
             own = totals[places[0]] / counts.sum()
             # One wild miss has a standard error as large as itself, and must not pass for a tie.
-            needed = np.clip(errors * error, SLIGHT_GAIN * own, OBVIOUS_GAIN * own)
+            needed = np.clip(errors * error, share * own, OBVIOUS_SHARE * own)
             rounding = 1e-12 * totals[0] / counts.sum()
             return places[int(np.argmax(np.where(gain > needed + rounding, gain, 0)))]
 
         at = {
-            name: preferred([least(self.paths[name, scale]) for scale in self.whole], SCALING_ERRORS)
+            name: preferred(
+                [least(self.paths[name, scale]) for scale in self.whole], *SCALING_MARGIN
+            )
             for name in self.methods
         }
-        winner = preferred(list(at.values()), METHOD_ERRORS)
+        winner = preferred(list(at.values()), *METHOD_MARGIN)
         return {name: self.candidates[i] for name, i in at.items()}, self.candidates[winner]
 
     def losses(self, guesses: Array) -> Array:
@@ -161,7 +162,7 @@ class Comparison:
     def average(self, losses: Array) -> tuple[float, float]:
         """The mean of the tested rows' losses, and its standard error."""
         units = self.plan.units[self.tested]
-        mean, error = mean_and_error(np.bincount(units, losses), np.bincount(units).astype(float))
+        mean, error = mean_and_error(np.bincount(units, losses), np.bincount(units))
         return float(mean), float(error)
 
     def tuning_curve(self, method: str, scale: bool) -> Array:

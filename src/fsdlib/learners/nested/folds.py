@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,8 @@ def forward_plan(times: Array, groups: Indices, folds: int) -> Plan | None:
     earlier = np.searchsorted(np.sort(times), times) / len(times)
     folds = min(folds, len(np.unique(times)))
     period = np.unique((earlier * folds).astype(int), return_inverse=True)[1]
-    count, trials = period.max() + 1, []
+    count = int(period.max()) + 1
+    trials: list[Trial] = []
     for i in range(max(count // 3, 1), count):
         train, test = _apart(period < i, period == i, groups, i)
         if len(train) and len(test):
@@ -88,7 +90,7 @@ def _apart(
     return np.flatnonzero(train & ~np.isin(groups, groups[test])), np.flatnonzero(test)
 
 
-def mean_and_error(sums: Array, counts: Array) -> tuple[Array, Array]:
+def mean_and_error(sums: NDArray[Any], counts: NDArray[Any]) -> tuple[Array, Array]:
     """The mean over rows and its standard error, from each unit's sum along the last axis."""
     rows, units = counts.sum(), np.count_nonzero(counts)
     mean = sums.sum(axis=-1) / rows

@@ -91,7 +91,7 @@ class PartialLeastSquares(Method):
 
 
 def methods_named(names: Sequence[str]) -> dict[str, Method]:
-    """Ridge comes first if it is there, since the first is kept unless another is clearly better."""
+    """Ridge is put first, since the first is kept unless another is clearly better."""
     known: dict[str, Method] = {name: Filtered(kind()) for name, kind in FILTERS.items()}
     known |= {"pcr": PrincipalComponents(), "pls": PartialLeastSquares()}
     for name in names:
