@@ -73,14 +73,14 @@ def walks(n=120):
     return frame_of(steps[:, 1:], steps[:, 0]), pd.date_range("2020-01-01", periods=n, freq="3D")
 
 
-@pytest.mark.parametrize("form", [None, "%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d %b %Y"])
+@pytest.mark.parametrize("form", [None, "%Y%m%d", "%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d %b %Y"])
 def test_dated_rows_are_predicted_from_the_past_alone(form):
     frame, days = walks()
-    dated = frame.assign(day=days.strftime(form) if form else days).sample(frac=1, random_state=0)
+    dated = frame.assign(date=days.strftime(form) if form else days).sample(frac=1, random_state=0)
     found = fsd.analyze(dated, "y", filters="ridge")
     told = fsd.analyze(frame.assign(step=range(120)), "y", order="step", filters="ridge")
     assert found.summary["best"]["cv_risk"] == pytest.approx(told.summary["best"]["cv_risk"])
-    assert (found.summary["validation"]["order"], found.summary["forecast"]) == ("day", None)
+    assert (found.summary["validation"]["order"], found.summary["forecast"]) == ("date", None)
 
 
 def test_the_future_changes_no_earlier_prediction_and_shuffling_would_flatter():

@@ -51,9 +51,9 @@ def test_the_bundled_tables():
 
 def test_categories_and_a_target_of_two_words(tmp_path):
     (path := tmp_path / "t.csv").write_text("grade,sick\ngood,no\nbad,yes\nGood,no\nbad,yes\n")
-    with pytest.raises(InputError, match="letter_case: ignore"):
+    with pytest.raises(InputError, match="spelling: merge"):
         dataset(str(path), "sick", one_hot=["grade"])
-    problem = dataset(str(path), "sick", one_hot=["grade"], letter_case="ignore")
+    problem = dataset(str(path), "sick", one_hot=["grade"], spelling="merge")
     assert (problem.y.tolist(), problem.p) == ([-1, 1, -1, 1], 1)
 
 

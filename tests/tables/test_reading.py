@@ -170,15 +170,18 @@ def test_the_whole_column_settles_a_mark(tmp_path):
     assert read_table(saved(tmp_path, text + "0,5;8\n"), "y", task="regression").X[-2] == 1234
 
 
-def test_letter_case_is_not_guessed(tmp_path):
+def test_a_spelling_is_not_guessed(tmp_path):
     path = saved(tmp_path, "gene,y\nAA,1.5\nAa,2\naa,3\nAa,5\nbb,4\n")
-    with pytest.raises(
-        InputError, match=r"'AA' and 'Aa'.* --letter-case ignore .* --letter-case keep"
-    ):
+    with pytest.raises(InputError, match=r"'AA' and 'Aa'.* --spelling merge .* --spelling keep"):
         read_table(path, "y")
-    kept, merged = (read_table(path, "y", letter_case=way) for way in ("keep", "ignore"))
+    kept, merged = (read_table(path, "y", spelling=way) for way in ("keep", "merge"))
     assert kept.encoding.levels == [["AA", "Aa", "aa", "bb"]]
     assert (kept.X.sum(axis=0).tolist(), merged.X.sum(axis=0).tolist()) == ([1, 2, 1, 1], [4, 1])
+
+
+def test_an_accent_is_one_letter_however_it_is_stored(tmp_path):
+    path = saved(tmp_path, "site,y\nS\u00fcd,1.5\nSu\u0308d,2\nNord,3\n Nord ,5\n")
+    assert read_table(path, "y").encoding.levels == [["Nord", "S\u00fcd"]]
 
 
 def test_chemistry_is_neither_an_index_nor_missing(tmp_path):

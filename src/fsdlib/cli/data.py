@@ -95,8 +95,8 @@ def analyze(
     sheet: Sheet = None,
     skip_rows: SkipRow = None,
     na: Na = None,
-    letter_case: Annotated[
-        Literal["ignore", "keep"] | None, _reading("Whether Male and male are one category or two.")
+    spelling: Annotated[
+        Literal["merge", "keep"] | None, _reading("Whether Male and male are one category or two.")
     ] = None,
     dates: Annotated[
         Literal["day-first", "month-first"] | None, _reading("How to read 01/02/2024.")

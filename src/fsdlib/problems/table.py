@@ -60,7 +60,7 @@ def table_problem(
     skip_row: list[Count] | None = None,
     max_memory: float | None = None,
     na: list[str] | None = None,
-    letter_case: Literal["ignore", "keep"] | None = None,
+    spelling: Literal["merge", "keep"] | None = None,
 ) -> Pool:
     """A table as the population: samples are its rows, drawn with replacement.
 
@@ -70,7 +70,7 @@ def table_problem(
     which sigma_1 and the target's variance are 1. The other keys are those of `fsd analyze`.
     """
     layout = Layout(
-        delimiter, decimal, encoding, sheet, skip_row or (), max_memory, na or (), letter_case
+        delimiter, decimal, encoding, sheet, skip_row or (), max_memory, na or (), spelling
     )
     if path is not None and target is not None and bundled is None:
         with _options_as_keys():
@@ -119,9 +119,8 @@ def read_table(
         columns = formats.columns_in_use(cells, drop, [wanted, *categories])
         columns = [column for column in columns if column != wanted]
         remedy = "give --missing drop to leave those rows out, or --drop for the column"
-        table.drop_incomplete(
-            cells, sorted([wanted, *columns]), None if missing == "drop" else remedy
-        )
+        needed, numeric = [wanted, *columns], {*columns} - categories
+        table.clean(cells, numeric, needed, None if missing == "drop" else remedy)
         X = table.encode(cells, columns, categories, layout, kernel=False)[0]
         y, words = table.target_values(cells, wanted, layout)
         if words and cells.text.get(wanted) is None:  # truth values, or numbered categories

@@ -39,7 +39,7 @@ class Layout:
     skip_rows: Sequence[int] = ()
     max_memory: float | None = None
     na: Sequence[str] = ()
-    letter_case: Literal["ignore", "keep"] | None = None
+    spelling: Literal["merge", "keep"] | None = None
 
     def check_fits(
         self, rows: float, columns: float, kernel: bool = False, shape_known: bool = True

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,8 @@ class Notation:
         return _TRUTH.get(cell)
 
     def _read(self, cell: Any) -> tuple[float, str]:
-        word = " ".join(str(cell.decode() if isinstance(cell, bytes) else cell).split())
+        word = normalize("NFC", cell.decode() if isinstance(cell, bytes) else str(cell))
+        word = " ".join(word.split())
         number = self.number(word) if isinstance(cell, str) else Notation().number(word)
         return (np.nan, word * (word not in self.missing)) if number is None else (number, "")
 

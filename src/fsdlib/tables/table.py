@@ -20,7 +20,7 @@ class Encoding:
 
     columns: list[str]
     levels: list[list[str]]
-    ignore_case: bool
+    merged: bool
 
     @property
     def numeric(self) -> int:
@@ -35,34 +35,40 @@ class Encoding:
         """NaN stands for what is missing."""
         blocks = [cells.values[:, columns[: self.numeric]]]
         for column, levels in zip(columns[self.numeric :], self.levels, strict=True):
-            codes = codes_of(cells, column, levels, self.ignore_case)[:, None]
+            codes = codes_of(cells, column, levels, self.merged)[:, None]
             blocks.append(np.where(codes < 0, np.nan, codes == np.arange(len(levels))))
         X = np.hstack(blocks)
         X[np.isinf(X)] = np.nan
         return X
 
 
+def _spelling(word: str) -> str:
+    return plain(word).rstrip(".") or word
+
+
 def levels_of(cells: Cells, column: int, layout: Layout) -> list[str]:
     found: dict[str, str] = {}
     for word in filter(None, dict.fromkeys(cells.words(column))):
-        first = found.setdefault(word if layout.letter_case == "keep" else word.casefold(), word)
-        if first != word and layout.letter_case is None:
+        first = found.setdefault(word if layout.spelling == "keep" else _spelling(word), word)
+        if first != word and layout.spelling is None:
             raise InputError(
                 f"column '{cells.label(column)}' has '{shown(first)}' and '{shown(word)}'; give "
-                "--letter-case ignore if they are one category, or --letter-case keep if two"
+                "--spelling merge if they are one category, or --spelling keep if they are two"
             )
     return sorted(found.values(), key=lambda word: (plain(word), word))
 
 
-def codes_of(cells: Cells, column: int, levels: list[str], ignore_case: bool) -> np.ndarray:
+def codes_of(cells: Cells, column: int, levels: list[str], merged: bool) -> np.ndarray:
     """The place of each row's category among `levels`: -1 if missing, and past the end if new."""
-    key = str.casefold if ignore_case else str
+    key = _spelling if merged else str
     places = {key(level): i for i, level in enumerate(levels)} | {"": -1}
     return np.array([places.get(key(word), len(levels)) for word in cells.words(column)])
 
 
-def drop_incomplete(cells: Cells, columns: Sequence[int], remedy: str | None) -> None:
-    if (rows := incomplete_rows(cells, columns, remedy)).any():
+def clean(cells: Cells, numeric: Collection[int], needed: list[int], remedy: str | None) -> None:
+    """Refuse text among numbers, and leave out the rows that lack a needed value."""
+    require_numbers(cells, sorted(numeric), "give --drop {}, or --one-hot {} for categories")
+    if (rows := incomplete_rows(cells, sorted(needed), remedy)).any():
         cells.notes.append(f"Left out for a missing value: row {listed(cells.rows[rows])}.")
         cells.keep_rows(~rows)
     if len(cells.rows) < LEAST_ROWS:
@@ -75,12 +81,10 @@ def encode(
     """`kernel` says that an n-by-n matrix has to fit in memory too."""
     if not columns:
         raise InputError(" ".join(["there is no column beside the target.", *cells.notes]))
-    numeric = [column for column in columns if column not in categories]
-    require_numbers(cells, numeric, "give --drop {}, or --one-hot {} if it holds categories")
     columns = sorted(columns, key=lambda column: column in categories)
-    levels = [levels_of(cells, column, layout) for column in columns[len(numeric) :]]
-    layout.check_fits(len(cells.rows), len(numeric) + sum(map(len, levels)), kernel)
-    encoding = Encoding(list(map(cells.name, columns)), levels, layout.letter_case == "ignore")
+    levels = [levels_of(cells, column, layout) for column in columns if column in categories]
+    encoding = Encoding(list(map(cells.name, columns)), levels, layout.spelling == "merge")
+    layout.check_fits(len(cells.rows), len(encoding.features), kernel)
     X = encoding.matrix(cells, columns)
     if not varying_columns(np.vstack([np.fmin.reduce(X), np.fmax.reduce(X)])).any():
         raise InputError("every feature is constant, so there is nothing to learn from")
@@ -94,7 +98,7 @@ def target_values(cells: Cells, column: int, layout: Layout) -> tuple[Array, lis
     y, words = cells.values[:, column].copy(), []
     if column in cells.categorical | cells.truths or np.isnan(y).mean() > 0.5:
         words = levels_of(cells, column, layout)
-        y = codes_of(cells, column, words, layout.letter_case == "ignore").astype(float)
+        y = codes_of(cells, column, words, layout.spelling == "merge").astype(float)
     else:
         require_numbers(cells, [column], "", "--task classification")
     if np.ptp(y) == 0:

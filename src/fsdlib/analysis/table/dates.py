@@ -17,10 +17,16 @@ _FORMS = (
     rf"(\d{{1,2}}\.?[ -])?{_MONTH}[ -](\d{{1,2}},? )?(\d{{4}}|\d\d)",
 )
 _DATE = re.compile(rf"({'|'.join(_FORMS)})([ t]\d{{1,2}}:\d\d.*)?", re.IGNORECASE)
+_DATE_NAME = re.compile(r"(?<![a-z])(date|datetime|timestamp)(?![a-z])", re.IGNORECASE)
+# A date may be a number, such as Excel's 45294 or 20240103. A smaller one is a day of the month.
+LEAST_DAY_NUMBER = 1000
 
 
 def holds_dates(cells: Cells, column: int) -> bool:
-    words = list(filter(None, cells.words(column)[:1000])) if column in cells.text else []
+    if column not in cells.text:
+        named = _DATE_NAME.search(cells.names[column])
+        return bool(named and np.fmin.reduce(cells.values[:, column]) > LEAST_DAY_NUMBER)
+    words = list(filter(None, cells.words(column)[:1000]))
     return sum(bool(_DATE.fullmatch(word)) for word in words) > len(words) / 2
 
 

@@ -132,7 +132,7 @@ class Model:
 
     def _refuse_unseen(self, cells: Cells, columns: list[int]) -> None:
         for column, levels in zip(columns, self.encoding.levels, strict=True):
-            unseen = codes_of(cells, column, levels, self.encoding.ignore_case) == len(levels)
+            unseen = codes_of(cells, column, levels, self.encoding.merged) == len(levels)
             if unseen.any():
                 row = int(unseen.argmax())
                 raise InputError(

@@ -15,8 +15,8 @@ from fsdlib.tables.formats import columns_in_use, named
 from fsdlib.tables.numbers import is_number
 from fsdlib.tables.table import (
     Encoding,
+    clean,
     codes_of,
-    drop_incomplete,
     encode,
     levels_of,
     target_values,
@@ -72,16 +72,17 @@ def table_of(cells: Cells, asked: TableQuestion, layout: Layout) -> Table:
     aside = [target, *group, *order, *dated, *labels]
     columns = [i for i in columns_in_use(cells, asked.drop, [*aside, *one_hot]) if i not in aside]
 
-    essential = [target, *group, *(order or dated[:1])]
-    needed = sorted(essential + columns * (asked.missing != "impute"))
-    drop_incomplete(cells, needed, MISSING_REMEDY if asked.missing == "refuse" else None)
+    categories = {i for i in columns if i in one_hot or _holds_categories(cells, i)}
+    dated.sort(key=lambda column: not all(cells.words(column)))
+    needed = [target, *group, *(order or dated[:1]), *columns * (asked.missing != "impute")]
+    remedy = MISSING_REMEDY if asked.missing == "refuse" else None
+    clean(cells, {*columns} - categories, needed, remedy)
     order = order or _only_order(cells, dated, asked.dates)
-    categories = one_hot | {i for i in columns if _holds_categories(cells, i, i in one_hot)}
     X, encoding = encode(cells, columns, categories, layout, asked.kernel != "linear")
     y, classes = _target(cells, target, asked.task, layout)
 
     for words, some in (
-        ("Read as categories: {}.", sorted(categories & {*columns})),
+        ("Read as categories: {}.", sorted(categories)),
         ("Left out as labels of the rows: {}. To use one, name it with --one-hot.", labels),
         ("Left out as dates: {}.", dated),
     ):
@@ -165,18 +166,21 @@ def _looks_like_amounts(words: list[str]) -> bool:
     return amounts > min(10, len(words) / 2) and amounts > len(distinct) / 2
 
 
-def _holds_categories(cells: Cells, column: int, told: bool, option: str = "") -> bool:
-    if told or column in cells.categorical or not _mostly_text(cells, column):
-        return column in cells.categorical or _named_as_identifier(cells, column)
-    if _looks_like_amounts(list(filter(None, cells.words(column)))):
+def _holds_categories(cells: Cells, column: int) -> bool:
+    if column in cells.categorical or _named_as_identifier(cells, column):
+        return True
+    _refuse_amounts(cells, column, f"--one-hot '{cells.label(column)}'")
+    return _mostly_text(cells, column)
+
+
+def _refuse_amounts(cells: Cells, column: int, option: str) -> None:
+    if _mostly_text(cells, column) and _looks_like_amounts([*filter(None, cells.words(column))]):
         row = int(np.argmax(cells.text[column] != ""))
-        option = option or f"--one-hot '{cells.label(column)}'"
         raise InputError(
             f"{cells.place(row, column)} holds '{shown(cells.text[column][row])}'. If the column "
-            f"holds amounts, save them as bare numbers with one decimal mark (see --decimal); if "
+            "holds amounts, save them as bare numbers with one decimal mark (see --decimal); if "
             f"it holds categories, give {option}"
         )
-    return True
 
 
 def _only_order(cells: Cells, dated: list[int], dates: str | None) -> list[int]:
@@ -190,9 +194,10 @@ def _only_order(cells: Cells, dated: list[int], dates: str | None) -> list[int]:
 
 def _target(cells: Cells, column: int, task: str | None, layout: Layout) -> tuple[Array, list[str]]:
     name = cells.label(column)
-    _holds_categories(cells, column, task == "classification", "--task classification")
     if task == "classification":
         cells.categorical.add(column)
+    elif column not in cells.categorical:
+        _refuse_amounts(cells, column, "--task classification")
     y, classes = target_values(cells, column, layout)
     if task == "regression":
         if column in cells.text:
