@@ -76,7 +76,7 @@ def test_a_stored_model_predicts_by_name(tmp_path, undrawn, kernel, classes):
     )
     assert applied(tmp_path, shuffled)[0] == 0
     written = pd.read_csv(tmp_path / "p.csv")
-    assert written["plot_id"].tolist() == new["plot_id"].tolist()
+    assert written["row"].tolist() == list(range(2, 32))
     guess, truth = written["prediction"].to_numpy(), new["y"].to_numpy()
     assert np.mean(guess != truth) < 0.35 if classes else np.var(guess - truth) < truth.var() / 4
 

@@ -241,6 +241,7 @@ def test_categories_against_scikit_learn():
         ({"y": np.resize(["a", "b"], 30)}, {"task": "regression"}, "needs numbers"),
         ({"site": np.resize([1, 2], 30)}, {"group": "site"}, "fewer than 3 groups"),
         ({"day": np.resize([1, 2], 30)}, {"order": "day"}, "too few distinct times"),
+        ({"vector": [[1, 2]] * 30}, {}, "'vector' must hold real numbers"),
         ({}, {"group": "y"}, "other columns than the target"),
         ({}, {"goup": "x0"}, "did you mean 'group'"),
         ({}, {"missing": "fill"}, "'refuse', 'drop' or 'impute'"),

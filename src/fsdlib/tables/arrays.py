@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from fsdlib.errors import InputError
-from fsdlib.tables.cells import Cells, Layout, Wanted, listed, plain
+from fsdlib.tables.cells import Cells, Layout, Wanted, listed, plain, shown
 from fsdlib.tables.numbers import notation_of
 
 LABEL_ARRAYS = ("featurenames", "columns", "names")
@@ -24,6 +25,10 @@ def read_frame(frame: pd.DataFrame, layout: Layout, wanted: Wanted) -> Cells:
     if set(frame.index.names) - {None, *frame} or frame.index.dtype.kind == "M":
         frame = frame.reset_index(allow_duplicates=True)
     names = [str(name).strip() for name in frame]
+    for i, dtype in enumerate(frame.dtypes):
+        nested = dtype.name == "object" and not all(map(is_scalar, frame.iloc[:, i]))
+        if nested or dtype.kind in "mc":
+            raise InputError(f"column '{shown(names[i])}' must hold real numbers, words or dates")
     cells = notation_of([], layout).cells(frame.set_axis(range(1, len(frame) + 1)), names)
     cells.categorical = {i for i, dtype in enumerate(frame.dtypes) if dtype.name == "category"}
     cells.keep_rows(~np.isin(cells.rows, list(layout.skip_rows)))

@@ -56,7 +56,7 @@ class Notation:
             cells.values[:, column] = np.array(numbers)[codes]
             if any(words):
                 cells.text[column] = np.array(words, object)[codes]
-            elif any(str(cell).strip().lower() in _TRUTH for cell in distinct):
+            if any(str(cell).strip().lower() in _TRUTH for cell in distinct):
                 cells.truths.add(column)
         codes = [number for word in self.missing if (number := self.number(word)) is not None]
         cells.values[np.isin(cells.values, codes)] = np.nan

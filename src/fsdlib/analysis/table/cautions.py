@@ -15,7 +15,7 @@ def cautions(study: Study) -> tuple[list[str], list[str]]:
     table, result, warnings, notes = study.table, study.result, [], []
     X = np.where(np.isnan(table.X), study.model.arrays["mean"].values, table.X)
     names, scaler = np.array(table.encoding.features, object), Standardiser(X, scale=True)
-    y = np.eye(len(table.classes))[table.y.astype(int)] if table.classes else table.y[:, None]
+    y = table.responses
     correlations = np.abs(Standardiser(y, scale=True)(y).T @ scaler(X)) / len(X)
     copies = correlations > LEAK_CORRELATION
     if copies.any(axis=1).all():

@@ -55,8 +55,7 @@ def study_table(table: Table, asked: TableQuestion, layout: Layout) -> Study:
     model = Preprocessing(
         kernel=None if asked.kernel == "linear" else kernel, indicators=indicators
     )
-    y = np.eye(len(table.classes))[table.y.astype(int)] if table.classes else table.y[:, None]
-    sample, methods = Sample(table.X, y, model), methods_named(asked.filters)
+    sample, methods = Sample(table.X, table.responses, model), methods_named(asked.filters)
     validation = validation_of(table, sample.filled(), asked)
     scales = (
         [True, False][: 1 + bool(table.encoding.numeric)] if asked.scale is None else [asked.scale]

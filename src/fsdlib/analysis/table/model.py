@@ -36,7 +36,6 @@ class Model:
 
     encoding: Encoding
     classes: list[str]
-    labels: list[str]
     reading: dict[str, Any]
     kernel: Similarity | None
     arrays: xr.Dataset
@@ -65,7 +64,7 @@ class Model:
                 "factor": variable(factor, "what then multiplies the feature", "feature"),
                 "anchor": variable((whole.X - centre) * factor, "training row", ["row", "feature"]),
             }
-        return cls(table.encoding, table.classes, table.labels, reading, kernel, xr.Dataset(arrays))
+        return cls(table.encoding, table.classes, reading, kernel, xr.Dataset(arrays))
 
     def stored(self) -> tuple[xr.Dataset, dict[str, object]]:
         """What `write_artifact` takes: the arrays, and the rest as JSON."""
@@ -85,7 +84,7 @@ class Model:
             raise InputError(f"{path} is not a model that fsd analyze wrote") from None
 
     def predictions(self, cells: Cells, asked: NewRows) -> pd.DataFrame:
-        """For each row its number, any labels that the first table had too, and `prediction`."""
+        """For each row, its number in the file and its `prediction`."""
         columns = self._columns(cells)
         require_numbers(cells, columns[: self.encoding.numeric], "the model needs numbers there")
         if asked.missing == "refuse":
@@ -99,11 +98,7 @@ class Model:
         pieces = chunks(len(X), self.arrays["coef"].shape[1], 4_000_000)
         scores = np.vstack([self._scores(X[piece]) for piece in pieces])
         guess = np.array(self.classes, object)[scores.argmax(1)] if self.classes else scores[:, 0]
-        known = set(map(plain, self.labels))
-        labels = {
-            name: cells.words(i) for i, name in enumerate(cells.names) if plain(name) in known
-        }
-        return pd.DataFrame({"row": cells.rows} | labels | {"prediction": guess})
+        return pd.DataFrame({"row": cells.rows, "prediction": guess})
 
     def _scores(self, X: Array) -> Array:
         stored = {name: array.values for name, array in self.arrays.items()}

@@ -78,7 +78,7 @@ def _more_rows(study: Study) -> Section:
         "how the target lies along them."
         + " It is for the squared error of the score behind the class, not for the error rate."
         * (not amounts),
-        "The fall is better known than the error itself. Steep curves tend to fall further than "
+        "The fall is better known than the error itself. Steep curves often fall further than "
         "forecast, and rare kinds of row that the table lacks are invisible to it. Nothing can be "
         "said beyond 8 times the rows, or of unlimited data.",
     ]

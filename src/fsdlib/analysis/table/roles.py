@@ -41,7 +41,6 @@ class Table:
     """With `classes`, y holds places in that list. NaN in X is a gap to be filled.
 
     `identifiers` gives each row's value, as a number, in the columns that tie rows together.
-    `labels` names the columns that only say which row is which.
     """
 
     X: Array
@@ -51,10 +50,14 @@ class Table:
     target: str
     classes: list[str]
     identifiers: dict[str, Indices]
-    labels: list[str]
     order: str | None
     times: Array | None
     notes: list[str]
+
+    @property
+    def responses(self) -> Array:
+        """What is regressed on: the target as one column, or an indicator for each class."""
+        return np.eye(len(self.classes))[self.y.astype(int)] if self.classes else self.y[:, None]
 
 
 def table_of(cells: Cells, asked: TableQuestion, layout: Layout) -> Table:
@@ -97,7 +100,6 @@ def table_of(cells: Cells, asked: TableQuestion, layout: Layout) -> Table:
         cells.name(target),
         classes,
         {cells.name(column): _individuals(cells, column) for column in tying},
-        [cells.names[column] for column in (*group, *labels, *order) if cells.names[column]],
         cells.name(order[0]) if order else None,
         times_of(cells, order[0], asked.dates) if order else None,
         cells.notes,
