@@ -8,6 +8,7 @@ from commands import EXAMPLES, fsd_command, summary_in
 from numpy.testing import assert_allclose
 
 import fsdlib as fsd
+from fsdlib.figures.reports.table import tuning
 
 QUICK = ["--filter", "ridge", "--folds", 3]
 
@@ -55,6 +56,8 @@ def test_the_example(tmp_path):
     assert (
         page.count('src="data:image/png') == page.count("<figcaption>") == page.count("src=") == 6
     )
+    for picture in tuning(result):
+        assert np.isfinite(picture.data["setting"] + picture.data["error"]).any("step").all()
 
     new = EXAMPLES / "new_spectra.csv"
     assert fsd_command("apply", tmp_path, new, "--out", tmp_path / "p.csv")[0] == 0

@@ -82,6 +82,18 @@ def test_a_group_counts_once_in_the_standard_error():
     assert error == pytest.approx(losses.std(ddof=1) / np.sqrt(20))
 
 
+def test_pairs_among_rows_that_vary_in_few_ways():
+    X, y = sample(40, 2)
+    rows = X.repeat(2, axis=0) + 0.01 * sample(80, 2)[0]
+    groups = repeated_rows(rows, y.repeat(2) > 0)
+    assert np.mean(groups[::2] == groups[1::2]) > 0.9 and len(set(groups)) > 35
+
+
+def test_points_along_a_curve_are_no_repeats():
+    angle = np.linspace(0, 6, 60)
+    assert len(set(repeated_rows(np.column_stack([np.cos(angle), np.sin(angle)]), angle))) == 60
+
+
 @pytest.mark.parametrize("copies", [1, 2])
 def test_repeats_in_a_long_table(copies):
     X, y = sample(4200 // copies, 6)

@@ -8,7 +8,7 @@ from fsdlib.core.standardise import Standardiser
 
 NEIGHBOURS, PROBES, NOTICED_SHARE = 24, 1000, 0.1
 # Among independent rows, k log(d[k+1]/d[k]) is exponential. A gap is this many times its mean.
-GAP_SURPRISE, LEAST_GAP = 12, 1.25
+GAP_SURPRISE, COMMON_SURPRISE, LEAST_GAP = 12, 2.5, 1.25
 # Rows with so few repeats count as independent.
 TOLERATED_SHARE = 0.25
 
@@ -39,7 +39,9 @@ def repeated_rows(X: Array, y: Array) -> Indices:
         if links(probes)[0][:, 0].mean() < NOTICED_SHARE:
             return np.arange(n)
     close, nearest = links(np.arange(n))
-    return connected(n, np.nonzero(close)[0], nearest[close], mutual=True)
+    groups = connected(n, np.nonzero(close)[0], nearest[close], mutual=True)
+    chained = np.bincount(groups)[groups] > min(3 * NEIGHBOURS, n / 3)  # a curve, or a lattice
+    return np.where(chained, n + np.arange(n), groups)
 
 
 def mostly_distinct(groups: Indices) -> bool:
@@ -59,7 +61,8 @@ def _twins_by_chance(X: Array) -> bool:
     """Whether the columns have so few values that independent rows often coincide."""
     twins = float(len(X))
     for column in X.T:
-        twins *= np.sum((np.unique(column, return_counts=True)[1] / len(X)) ** 2)
+        counts = np.unique(column, return_counts=True)[1]
+        twins *= counts @ (counts - 1) / len(X) ** 2
         if twins < 0.01:
             return False
     return True
@@ -76,6 +79,10 @@ def _before_a_gap(distances: Array) -> NDArray[np.bool_]:
     # Beyond its own group of m, a row's neighbours come m at a time, which widens the steps alike.
     ranks, first = np.arange(steps.shape[1]), gaps.argmax(axis=1)[:, None]
     gaps &= (ranks == first) | (spacings > GAP_SURPRISE * mean * (first + 2))
+    # A smaller step will do at a rank where most of the rows have one.
+    usual = np.median(steps, axis=0)
+    if (common := (usual * (ranks + 1) > COMMON_SURPRISE * mean) & (usual > np.log(2))).any():
+        gaps[:, common.argmax()] |= steps[:, common.argmax()] > np.log(LEAST_GAP)
     return np.logical_or.accumulate(gaps[:, ::-1], axis=1)[:, ::-1]
 
 

@@ -70,15 +70,15 @@ def _more_rows(study: Study) -> Section:
         at = study.result.sel(n=size)
         error, low, high = (rounded(at[f"error{end}"] ** 0.5) for end in ("", "_low", "_high"))
         errors = [error, f"{low} to {high}"] * amounts
-        rows.append([f"{size:,}", *answer.fall_in_words(study, at), *errors])
-    header = ["Rows", "Error falls by", "90% interval", *["Error then", "Its interval"] * amounts]
+        rows.append([f"{size:,} rows", *answer.fall_in_words(study, at), *errors])
+    header = ["With", "Error falls by", "90% interval", *["Error then", "Its interval"] * amounts]
     text = [
         "The forecast is for ridge, retuned at each size, on the same columns and on independent "
         "rows like these. It comes from how the table's variation is spread over directions, and "
         "how the target lies along them."
         + " It is for the squared error of the score behind the class, not for the error rate."
         * (not amounts),
-        "The fall is better known than the error itself. Steep curves often fall further than "
+        "The fall is better known than the error itself. Steep falls are the hardest to "
         "forecast, and rare kinds of row that the table lacks are invisible to it. Nothing can be "
         "said beyond 8 times the rows, or of unlimited data.",
     ]
@@ -147,7 +147,9 @@ def _learnt(study: Study) -> Section:
     text = [
         f"The columns vary along {counted(result.sizes['direction'], 'independent direction')}, "
         f"their principal components. Along {learnt:,} of them the model fits at least a third of "
-        "the target. It treats the others mostly as noise."
+        "the target."
+        + " It treats the others mostly as noise."
+        * (learnt < result.sizes["direction"])
     ]
     grid = None
     if not study.model.kernel and not table.classes:

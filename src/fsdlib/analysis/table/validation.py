@@ -40,7 +40,7 @@ def validation_of(table: Table, filled: Array, asked: TableQuestion) -> Validati
     if len(np.unique(groups)) < LEAST_FOLDS:
         raise InputError(
             f"the rows fall into fewer than {LEAST_FOLDS} groups by "
-            f"{listed(table.identifiers) or 'their likeness'}; "
+            f"{listed(table.identifiers)}; "
             "give --group for the one column whose rows belong together"
         )
     if table.times is not None:

@@ -69,11 +69,11 @@ def tuning(result: xr.Dataset) -> list[Picture]:
     data = xr.Dataset(
         {"setting": result["setting"], "error": relative.where(np.isfinite(result["setting"]))}
     )
-    data["filter"] = ["PLS" if name == "pls" else name for name in data["filter"].values.tolist()]
     least = max(float(relative.min()), 1e-3)
     counted = np.isfinite(result["best_components"].values)
     # With t in units of the top eigenvalue, curves of either scaling share one axis.
     data["setting"] = data["setting"] * result["top_eigenvalue"].where(~counted, 1)
+    data["filter"] = ["PLS" if name == "pls" else name for name in data["filter"].values.tolist()]
     return [
         Picture(
             title,
