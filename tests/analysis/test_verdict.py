@@ -61,6 +61,23 @@ def test_independent_rows_are_left_apart(p):
     assert summary["validation"]["groups"] >= 98
 
 
+def test_small_and_distinct_classes_are_no_repeats():
+    rng, kind = np.random.default_rng(0), np.arange(12).repeat(8)
+    X = rng.normal(size=(12, 20))[kind] + 0.2 * rng.normal(size=(96, 20))
+    frame = frame_of(X, [f"kind {i}" for i in kind])
+    assert fsd.analyze(frame, "y", **RIDGE).summary["best"]["cv_risk"] == 0
+    assert (
+        "leaked" in fsd.analyze(frame.assign(copy=frame["y"]), "y", **RIDGE).summary["warnings"][0]
+    )
+
+
+def test_scans_of_classes_stay_together_beside_an_id_that_hardly_repeats():
+    frame = scans(0.2)[0]
+    frame = frame.assign(y=frame["y"] > 0, scan_id=[1, *range(1, 120)])
+    summary = fsd.analyze(frame, "y", **RIDGE).summary
+    assert summary["validation"]["groups"] in (39, 40) and not summary["learns"]
+
+
 def test_a_designed_experiment_has_twins_by_design():
     rng = np.random.default_rng(0)
     X = rng.integers(2, size=(80, 3))

@@ -133,6 +133,11 @@ def test_the_default_gamma_ignores_units(kernel):
     assert_allclose(*fits, rtol=1e-7)
 
 
+def test_the_default_gamma_is_given_back():
+    X, y = sample(30, 3)
+    assert KernelSpectralRegressor().fit(X, y).gamma_ == pytest.approx(1 / X.var(axis=0).sum())
+
+
 @pytest.mark.parametrize("q", [1, 1.5, 3])
 @pytest.mark.parametrize("tall", [False, True])
 def test_min_norm_against_cvxpy(q, tall):

@@ -17,7 +17,10 @@ from fsdlib.learners.similarity import Similarity
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """What is done to the rows before a filter sees them. All of it is learnt in training."""
+    """What is done to the rows before a filter sees them. All of it is learnt in training.
+
+    The last `indicators` columns stand for categories, and are never scaled.
+    """
 
     intercept: bool = True
     scale: bool = False

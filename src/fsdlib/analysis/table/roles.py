@@ -13,14 +13,7 @@ from fsdlib.learners.nested.folds import LEAST_FOLDS
 from fsdlib.tables.cells import Cells, Layout, listed, plain, shown
 from fsdlib.tables.formats import columns_in_use, named
 from fsdlib.tables.numbers import is_number
-from fsdlib.tables.table import (
-    Encoding,
-    clean,
-    codes_of,
-    encode,
-    levels_of,
-    target_values,
-)
+from fsdlib.tables.table import Encoding, clean, codes_of, encode, levels_of, target_values
 
 _ID_WORD = re.compile(r"(?i:(^|[\W_])id$|^id[\W_])|[a-z]I[Dd]$")
 _UNIT_NAME = re.compile(
@@ -125,6 +118,8 @@ def _fixes_the_target(cells: Cells, column: int, target: int) -> bool:
     """Whether rows that share its value share their target, more often than luck would have it."""
     who, what = _individuals(cells, column), _individuals(cells, target)
     count, pairs = len(np.unique(who)), np.unique(np.column_stack([who, what]), axis=0)
+    if target in cells.text and count < 2 * len(np.unique(what)):
+        return False  # it names the classes themselves
     luck = np.sum((np.bincount(what) / len(what)) ** 2) ** (len(who) - count)
     return len(pairs) - count <= 0.05 * min(count, len(who) - count) and bool(luck < 1e-4)
 

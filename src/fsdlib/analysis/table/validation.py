@@ -9,7 +9,7 @@ from fsdlib.analysis.table.roles import Table
 from fsdlib.core.arrays import Array, Indices
 from fsdlib.errors import InputError
 from fsdlib.learners.nested.folds import LEAST_FOLDS, Plan, forward_plan, shuffled_plan
-from fsdlib.learners.repeats import connected, repeated_rows
+from fsdlib.learners.repeats import connected, mostly_distinct, repeated_rows
 from fsdlib.tables.cells import listed, shown
 
 # Ten folds take 55 factorisations for each scaling, and five take 15.
@@ -31,12 +31,11 @@ class Validation:
 
 
 def validation_of(table: Table, filled: Array, asked: TableQuestion) -> Validation:
-    (n, p), numeric = filled.shape, table.encoding.numeric
-    if table.identifiers:
-        groups, near_copies = _joined(n, list(table.identifiers.values())), 0
-    else:
-        groups = repeated_rows(filled[:, :numeric], table.y)
-        near_copies = n - len(np.unique(groups))
+    n, p = filled.shape
+    groups = named = _joined(n, list(table.identifiers.values()))
+    if not asked.group and mostly_distinct(named):
+        groups = _joined(n, [named, _near_copies(table, filled[:, : table.encoding.numeric])])
+    near_copies = len(np.unique(named)) - len(np.unique(groups))
     if len(np.unique(groups)) < LEAST_FOLDS:
         raise InputError(
             f"the rows fall into fewer than {LEAST_FOLDS} groups by "
@@ -55,6 +54,16 @@ def validation_of(table: Table, filled: Array, asked: TableQuestion) -> Validati
     strata = table.y * bool(table.classes)
     plan = shuffled_plan(groups, strata, asked.folds or (10 if cheap else 5), asked.seed)
     return Validation(plan, groups, near_copies, False)
+
+
+def _near_copies(table: Table, X: Array) -> Indices:
+    if not table.classes:
+        return repeated_rows(X, table.y)
+    # Rows of one class are meant to be alike. Held out together, the class could not be learnt.
+    alone, y = np.arange(len(X)), table.y.astype(int)
+    groups = repeated_rows(X, alone.astype(float))
+    _, pair, sizes = np.unique(groups * len(X) + y, return_inverse=True, return_counts=True)
+    return np.where(sizes[pair] > np.bincount(y)[y] / 2, 2 * len(X) + alone, groups)
 
 
 def _joined(n: int, labellings: list[Indices]) -> Indices:

@@ -109,8 +109,7 @@ class Comparison:
         return {name: self._guess(fits[s], w, places[s]) for name, (s, w) in weights.items()}
 
     def _unit_losses(self, path: Array, places: Array, labels: Array, units: Indices) -> Array:
-        """Squared errors, shape (units, settings). For classes they choose more steadily than
-        the error rate would."""
+        """Squared errors, shape (units, settings). For classes too: an error rate is unsteady."""
         sums = np.zeros((self._counts.shape[1], len(path)))
         flat, rows = np.vstack(list(path)), np.arange(len(units))
         members = csc_array((np.ones(len(rows)), (units, rows)), (len(sums), len(rows)))
@@ -153,11 +152,9 @@ class Comparison:
     def losses(self, guesses: Array) -> Array:
         """The squared error of each row tested, or for classes whether it is wrong."""
         y = self.sample.y[self.tested]
-        return (
-            1.0 * (guesses != y.argmax(axis=1))
-            if self.sample.classifies
-            else (guesses - y[:, 0]) ** 2
-        )
+        if self.sample.classifies:
+            return 1.0 * (guesses != y.argmax(axis=1))
+        return (guesses - y[:, 0]) ** 2
 
     def average(self, losses: Array) -> tuple[float, float]:
         """The mean of the tested rows' losses, and its standard error."""
