@@ -234,6 +234,11 @@ def test_a_kernel_model_can_be_rebuilt_from_what_is_reported():
     assert found.result["n"].values[[0, -1]].tolist() == [70, 8 * 70]
 
 
+def test_a_stray_category_is_pointed_out():
+    frame = frame_of(*linear(21, 2), soil=["caly", *["clay", "sand"] * 10])
+    assert "perhaps misspelt: soil=caly." in str(fsd.analyze(frame, "y", **RIDGE))
+
+
 def test_categories_against_scikit_learn():
     X, y = linear(60, 2)
     kind = np.resize(["Na", "K", "Li"], 60)

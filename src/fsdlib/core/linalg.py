@@ -94,7 +94,8 @@ def factorize(X: Array, t_max: float, rounding: Array | float = 0.0) -> Factoriz
 def _by_svd(X: Array, small_directions_matter: bool, rounding: Array | float) -> Factorization:
     U, s, Vt = _svd_of_every_column(X) if small_directions_matter else _truncated_svd(X)
     real = s > np.sqrt(len(X)) * np.linalg.norm(Vt * rounding, axis=1)
-    U, s, Vt = U[:, real], s[real], Vt[real]
+    if not real.all():
+        U, s, Vt = U[:, real], s[real], Vt[real]
     return Factorization(s**2 / len(X), (U * s,), (Vt,), len(X))
 
 

@@ -37,7 +37,7 @@ class Encoding:
         for column, levels in zip(columns[self.numeric :], self.levels, strict=True):
             codes = codes_of(cells, column, levels, self.merged)[:, None]
             blocks.append(np.where(codes < 0, np.nan, codes == np.arange(len(levels))))
-        X = np.hstack(blocks)
+        X = np.ascontiguousarray(np.hstack(blocks))
         X[np.isinf(X)] = np.nan
         return X
 

@@ -36,7 +36,9 @@ def cautions(study: Study) -> tuple[list[str], list[str]]:
     steps = np.diff(X[:, : table.encoding.numeric], axis=0)
     numeric = names[: table.encoding.numeric]
     timely = np.array([plain(name) in TIME_NAMES for name in numeric], bool)
+    lone = (np.nansum(table.X, axis=0) == 1) & (np.arange(len(names)) >= len(numeric))
     for words, some in (
+        ("Categories with only one row, so perhaps misspelt: {}.", names[lone]),
         ("Constant, so without effect: {}.", names[~scaler.used]),
         ("Counts the rows, yet used as a feature (see --drop): {}.", numeric[(steps == 1).all(0)]),
         (
