@@ -14,6 +14,7 @@ dependencies:
   - openpyxl >=3.1
   - pandas >=2.2
   - psutil >=5.9
+  - pyarrow >=16
   - pydantic >=2.9
   - pyyaml >=6.0
   - rich >=13.7
@@ -22,7 +23,7 @@ dependencies:
   - simpleeval >=1.0
   - threadpoolctl >=3.5
   - tqdm >=4.66
-  - typer >=0.17.5
+  - typer >=0.19
   - typing_extensions >=4.12
   - xarray >=2025.10
   - pip

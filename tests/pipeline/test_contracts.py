@@ -79,6 +79,13 @@ EXPERIMENTS = [
     ),
     (KERNEL, "{use: kernel_ridge, lam: [0, 1]}", "kernel_dimension", "kernel_ridge_rate"),
     (KERNEL, "{use: kernel_spectral, t: [1, 5]}", "kernel_dimension", ""),
+    (
+        LINEAR.replace("n: 6", "n: 20"),
+        "",
+        "",
+        "{use: forecast, factor: [2, 4]}, {use: power_law_forecast, factor: [2, 4], subsamples: 1},"
+        " {use: learning_curve, factor: [2, 4], draws: 1}",
+    ),
     ("{use: latent_factor, n: 5, p: 9, k: 2}", "min_norm", "factor_subspace", ""),
     (
         "{use: single_index, n: 20, d: 2, target: {use: by_degree, values: [0, 1]}}",

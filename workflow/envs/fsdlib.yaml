@@ -14,6 +14,7 @@ dependencies:
   - openpyxl >=3.1
   - pandas >=2.2
   - psutil >=5.9
+  - pyarrow >=16
   - pydantic >=2.9
   - pyyaml >=6.0
   - scikit-learn >=1.6

@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 import fsdlib
-from fsdlib.cli.data import analyze, predict
+from fsdlib.cli.data import analyze, apply, predict
 from fsdlib.errors import FsdError, InputError
 
 
@@ -123,4 +123,5 @@ def prune(
 
 
 app.command()(analyze)
+app.command()(apply)
 app.command()(predict)
