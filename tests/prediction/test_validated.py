@@ -40,6 +40,13 @@ def test_known_misses_of_iterative_filters_are_not_validated(filter, n, p, noise
     assert not fsd.predict_risk(problem, n, filter, t).validated
 
 
+def test_the_gaussian_correction_is_not_trusted_where_it_harms_another_design():
+    asked = fsd.LinearProblem([1.0], [1.0], design="rademacher"), 40, "ridge", 1.5
+    corrected = fsd.predict_risk(*asked, finite_size=True)
+    assert corrected.risk > 1.05 / 2.5**2  # the sample's one eigenvalue is exactly 1
+    assert not corrected.validated
+
+
 def test_a_cut_at_the_edge_of_the_sample_spectrum_is_not_validated():
     asked = fsd.LinearProblem(np.exp(-J[:42] / 28), 1 / J[:42], 0.05), 140, "pcr", [6.3, 30]
     found, simulated = fsd.predict_risk(*asked), fsd.simulate_risk(*asked, replicates=60)

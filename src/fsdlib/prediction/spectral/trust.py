@@ -10,7 +10,7 @@ from fsdlib.prediction.spectral.terms import FilterTerms, Runs
 from fsdlib.problems.laws import Gaussian, Rademacher
 
 CUT_LIMIT = 0.3
-NEXT_TERM_LIMIT = {False: 0.03, True: 0.25}
+NEXT_TERM_LIMIT, CORRECTED_LIMIT = 0.03, 0.25
 LOAD_LIMIT_OTHER_FEATURES = 0.03
 STEP_LIMIT = 0.08
 EDGE_SHIFT, BEND_LIMIT = 4.0, 0.05
@@ -41,7 +41,10 @@ def validated(
 
 
 def _limit(shared: FilterTerms) -> float:
-    return NEXT_TERM_LIMIT[shared.finite_size and isinstance(shared.modes.design, Gaussian)]
+    if not shared.finite_size:
+        return NEXT_TERM_LIMIT
+    # For another design the Gaussian term can have the wrong sign, and double the error.
+    return CORRECTED_LIMIT if isinstance(shared.modes.design, Gaussian) else NEXT_TERM_LIMIT / 2
 
 
 def _iteration_is_steady(shared: FilterTerms, filter: Filter, t: Array, risk: Array) -> Flags:
