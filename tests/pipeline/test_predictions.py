@@ -133,3 +133,23 @@ def test_a_method_of_ones_own_is_fitted_predicted_and_tuned(lab):
 )
 def test_mistakes_are_refused_before_any_job(lab, changes, message):
     assert message in lab.mistakes(changes, BASE)
+
+
+def test_theory_reaches_a_dimension_of_1e50(lab):
+    config = {
+        "theory": {"p": [1e50]},
+        "sweep": {"problem.spectrum.p": [200]},
+        "problem": {
+            "use": "linear",
+            "n": 60,
+            "spectrum": {"use": "isotropic"},
+            "signal": {"use": "flat", "k": 2},
+            "noise_std": 0.5,
+        },
+        "fit": {"use": "min_norm", "q": 1},
+        "bounds": "predict_risk",
+    }
+    lab.compute("", config | {"claim": ""})
+    problem = fsd.LinearProblem(fsd.Spectrum([1], [1e50]), lab.open("problem").signal[0], 0.5)
+    expected = fsd.predict_risk(problem, 60, method=fsd.MinNorm(1)).risk
+    assert lab.open("bounds").risk.sel(p=1e50) == pytest.approx(expected.item())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from fsdlib.core.labelled import coordinate, variable
+from fsdlib.core.labelled import assembled, coordinate
 
 # Stands for the dimensions along which a fit holds several vectors of coefficients.
 OF_FIT = "..."
@@ -87,7 +87,8 @@ class Gives(dict[str, Output]):
         axes = {} if axes is None else axes
         if isinstance(axes, xr.DataArray):
             of_fit, sizes = axes.dims[:-1], dict(axes.sizes)
-            coords = {dim: axes[dim].variable for dim in of_fit if dim in axes.coords}
+            known = axes.coords.variables
+            coords = {dim: known[dim] for dim in of_fit if dim in known}
         else:
             sizes = {dim: len(at) for dim, at in axes.items() if np.ndim(at)}
             coords = {dim: coordinate(dim, at) for dim, at in axes.items() if at is not None}
@@ -99,5 +100,5 @@ class Gives(dict[str, Output]):
             array = array if array.shape == shape else np.broadcast_to(array, shape).copy()
             kept = [dim for dim in dims if dim in sizes]
             array = array.reshape([sizes[dim] for dim in kept])
-            variables[name] = variable(array, self[name].meaning, kept)
-        return xr.Dataset(variables, coords)
+            variables[name] = kept, array, self[name].meaning
+        return assembled(variables, coords)

@@ -8,12 +8,11 @@ from typing import Any
 
 from fsdlib.components import Part, Written
 from fsdlib.errors import InputError, choices
-from fsdlib.pipeline.config.calls import Call, Spec, portable, target_name
+from fsdlib.pipeline.config.calls import Call, Spec, input_files, portable, target_name
 from fsdlib.pipeline.config.catalogue import catalogue
 from fsdlib.pipeline.config.contracts import REQUIRED, Component, component_at, marker, parameters
 from fsdlib.pipeline.config.mistakes import INHERITED, Mistake, Mistakes, foreign_code, under
 from fsdlib.pipeline.config.validation import Scope, checked, number, points_of
-from fsdlib.pipeline.plan.keys import file_digest
 from fsdlib.results.quantities import listed
 
 # The earlier stages, nearest first: each one's name, and its components' arguments as written.
@@ -75,11 +74,10 @@ def annotation_at(config: Mapping[str, Any], path: str) -> Any:
 
 
 class Resolver:
-    """Turns components into `Spec`s, and remembers the code and the files that they use."""
+    """Turns components into `Spec`s, and remembers the code that they use."""
 
     def __init__(self) -> None:
         self.targets: dict[str, str] = {}
-        self.files: dict[str, str | None] = {}
         self.refined: set[str] = set()
         self._known: dict[str, Spec] = {}
 
@@ -139,14 +137,16 @@ class Resolver:
             if mark.names and isinstance(value, list):
                 return self._parts(mark.kind, value, scope)
             return self._part(mark.kind, value, scope, more)
-        if isinstance(mark, Written):
-            if mark.form == "file":
-                return self._file(value)
+        if isinstance(mark, Written) and mark.form != "file":
             points = _grid(value, mark.form == "grid from zero", scope or {})
             is_value = mark.form == "grid or value" and not isinstance(value, list | dict)
             return points[0] if is_value else points
         with foreign_code():
-            return portable(checked(annotation, value, scope))
+            value = portable(checked(annotation, value, scope))
+        for path in input_files(annotation, value):
+            if not Path(path).is_file():
+                raise InputError(f"there is no file {path}")
+        return value
 
     def _parts(self, kind: str, values: list[Any], scope: Scope | None) -> list[Spec]:
         if not values:
@@ -167,14 +167,6 @@ class Resolver:
                 Call(spec, self.targets)()  # arguments that clash show up here
             self._known[key] = spec
         return self._known[key]
-
-    def _file(self, value: Any) -> str:
-        path = checked(str, value)
-        if not Path(path).is_file():
-            raise InputError(f"there is no file {path}")
-        if path not in self.files:
-            self.files[path] = file_digest(path)
-        return path
 
 
 def words_in(value: Any) -> list[str]:

@@ -1,10 +1,12 @@
 """Calling components from their validated config."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from os import PathLike, fspath
+from typing import Any, get_args
 
 import numpy as np
 
+from fsdlib.components import Written
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.contracts import component_at, parameters
 from fsdlib.problems.base import Problem
@@ -30,6 +32,22 @@ def portable(value: Any) -> Any:
     if all(isinstance(key, str) for key in value):
         return {key: portable(item) for key, item in value.items()}
     return {PAIRS: [[key, portable(item)] for key, item in value.items()]}
+
+
+def input_files(annotation: Any, value: Any) -> list[str]:
+    """The paths in a value, if its annotation has `InputFile` at any depth."""
+    if not _names_files(annotation):
+        return []
+    if isinstance(value, dict):
+        value = [item for _, item in value.get(PAIRS) or value.items()]
+    if isinstance(value, list | tuple):
+        return [path for item in value for path in input_files(annotation, item)]
+    return [fspath(value)] if isinstance(value, str | PathLike) else []
+
+
+def _names_files(annotation: Any) -> bool:
+    is_mark = isinstance(annotation, Written) and annotation.form == "file"
+    return is_mark or any(map(_names_files, get_args(annotation)))
 
 
 def _built(value: Any, targets: Mapping[str, str]) -> Any:

@@ -44,7 +44,9 @@ def checked(annotation: Any, value: Any, scope: Scope | None = None) -> Any:
         errors = [one | {"loc": one["loc"][1:]} for one in error.errors()]
     wanted: dict[tuple[Any, ...], set[str]] = {}
     for one in errors:
-        if one["type"] in ("int_type", "float_type") and isinstance(one["input"], str):
+        # A whole number past 2^53, such as 1e50, is read as a float.
+        is_huge = type(one["input"]) is float and 2**53 < abs(one["input"]) < np.inf
+        if one["type"] in ("int_type", "float_type") and (isinstance(one["input"], str) or is_huge):
             wanted.setdefault(_path(one), set()).add(one["type"])
     if scope is None or not wanted:
         raise _mistake(errors, annotation)
@@ -61,7 +63,7 @@ def _worked_out(
     if path not in wanted:
         return value
     with under(*path):
-        result = number(value, scope)
+        result = number(value, scope) if isinstance(value, str) else value
     return round(result) if wanted[path] == {"int_type"} and np.isfinite(result) else result
 
 

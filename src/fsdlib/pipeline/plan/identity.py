@@ -1,13 +1,10 @@
 """The key of each cell and each stage: a hash of its config, code, files and earlier stages."""
 
 import json
-import typing
 from collections.abc import Iterator, Mapping
-from os import PathLike, fspath
 from typing import Any
 
-from fsdlib.components import Written
-from fsdlib.pipeline.config.calls import PAIRS, Spec, target_name
+from fsdlib.pipeline.config.calls import Spec, input_files, target_name
 from fsdlib.pipeline.config.contracts import component_at
 from fsdlib.pipeline.config.mistakes import foreign_code
 from fsdlib.pipeline.plan.keys import digest, file_digest
@@ -78,11 +75,10 @@ class Identity:
             target = request["targets"][target_name(spec)]
             parts[target] = self._code_of(target)
             for name, key in component_at(spec["kind"], target).keys.items():
-                if _names_files(key.annotation):
-                    for path in _paths(spec["with"].get(name, key.default)):
-                        if path not in self.read:
-                            self.read[path] = file_digest(path)
-                        parts[path] = request["files"][path] = self.read[path]
+                for path in input_files(key.annotation, spec["with"].get(name, key.default)):
+                    if path not in self.read:
+                        self.read[path] = file_digest(path)
+                    parts[path] = request["files"][path] = self.read[path]
         return parts
 
     def _code_of(self, target: str) -> str:
@@ -113,17 +109,3 @@ def _specs(config: Any) -> Iterator[Spec]:
     for item in config if isinstance(config, list) else ():
         if isinstance(item, dict | list):
             yield from _specs(item)
-
-
-def _names_files(annotation: Any) -> bool:
-    is_mark = isinstance(annotation, Written) and annotation.form == "file"
-    return is_mark or any(map(_names_files, typing.get_args(annotation)))
-
-
-def _paths(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        value = [item for _, item in value.get(PAIRS) or value.items()]
-    if isinstance(value, str | PathLike):
-        yield fspath(value)
-    for item in value if isinstance(value, list | tuple) else ():
-        yield from _paths(item)

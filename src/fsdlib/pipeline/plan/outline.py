@@ -14,6 +14,7 @@ from fsdlib.core.labelled import DIMENSIONS
 from fsdlib.errors import UnknownName
 from fsdlib.pipeline.config.calls import Call
 from fsdlib.pipeline.config.contracts import Component
+from fsdlib.pipeline.execute.outputs import declared_by
 from fsdlib.pipeline.store.columns import Column, Columns
 from fsdlib.pipeline.store.layout import PACKAGE
 from fsdlib.pipeline.store.stacking import Labels, Part, axes_of, stack
@@ -45,7 +46,7 @@ class Outline(Variables):
         )
 
     def add_call(self, call: Call, labels: Labels, columns: Columns, of_vague_fit: bool) -> None:
-        gives = call.component.gives
+        gives = declared_by(call)
         if gives is None:
             self._open_prefixes.add(call.renamed("?")[:-1])
         unclear = {name for name in columns if of_vague_fit or (gives and gives[name].dims is None)}
