@@ -190,6 +190,7 @@ def predict(
     encoding: Encoding = "utf-8-sig",
     sheet: Sheet = None,
     skip_rows: SkipRow = None,
+    na: Na = None,
 ) -> None:
     """Predict the risk that a spectrum leads to, whether overfitting is benign, and the n needed.
 

@@ -62,7 +62,7 @@ def _twins_by_chance(X: Array) -> bool:
     twins = float(len(X))
     for column in X.T:
         counts = np.unique(column, return_counts=True)[1]
-        twins *= counts @ (counts - 1) / len(X) ** 2
+        twins *= float(counts @ (counts - 1)) / len(X) ** 2
         if twins < 0.01:
             return False
     return True
