@@ -49,7 +49,9 @@ class Notation:
         """The frame's index numbers the rows."""
         numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], bool)
         cells = Cells(names, frame.index.to_numpy(), np.empty(frame.shape))
-        cells.values[:, numeric] = frame.loc[:, numeric].to_numpy(float, na_value=np.nan)
+        cells.values[:, numeric] = (frame if numeric.all() else frame.loc[:, numeric]).to_numpy(
+            float
+        )
         for column in np.flatnonzero(~numeric).tolist():
             codes, distinct = pd.factorize(frame.iloc[:, column].astype(object))
             numbers, words = zip(*map(self._read, [*distinct, ""]), strict=True)
