@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsdlib.core.arrays import Array, finite_array
+from fsdlib.core.extended import ExactMatrix, plus
 from fsdlib.errors import ConvergenceError, InputError
 
 EPS = float(np.finfo(float).eps)
@@ -153,19 +154,25 @@ def refine_least_squares(
     if n <= p or len(x) < p or factors.top <= 1e4 * x.min():
         return coef
 
+    exact, means = ExactMatrix(X), X.mean(axis=0)
+
     def correction(coef: Array) -> tuple[Array, float]:
-        residual = y - np.einsum("np,...p->...n", X, coef, dtype=np.longdouble)
+        high, low = plus(exact.times(-coef), y)
+        residual = plus((high, np.zeros(1)), low)
         if intercept:
-            residual -= residual.mean(axis=-1, keepdims=True)
-            residual -= residual.mean(axis=-1, keepdims=True)  # X's means multiply what is left
-        gradient = np.einsum("np,...n->...p", X, residual, dtype=np.longdouble).astype(float)
+            residual = plus(residual, -residual[0].mean(axis=-1, keepdims=True))
+        gradient = exact.transposed_times(residual)
+        if intercept:  # X's means multiply what is left of the residuals' mean
+            gradient -= ExactMatrix(np.ones((n, 1))).transposed_times(residual) * means
         weights = factors.evaluate(gradient / n) / x
         return factors.synthesise(weights), float(np.sum(weights**2 * x))
 
+    # A step this small may be all rounding of coef itself, and yet mend its weak directions.
+    floor = np.sum((EPS * np.abs(coef) @ np.sqrt(np.einsum("np,np->p", X, X) / n)) ** 2)
     step, size = correction(coef)
     for _ in range(3):
         next_step, next_size = correction(coef + step)
-        if not next_size < size / 4:
+        if not next_size < max(size / 4, floor):
             break
         coef, step, size = coef + step, next_step, next_size
     return coef

@@ -80,11 +80,20 @@ def against_n(best: xr.Dataset, n: int, target: float | None) -> list[Picture]:
 
 def overfitting(result: xr.Dataset, n: int) -> list[Picture]:
     tuned = result["ridge_risk"].values
-    layers = [
-        partial(line, x="n", y="ridge_risk", colour="blue", label="ridge, tuned"),
-        partial(line, x="n", y="unregularised_risk", label="no regularisation", gaps=True),
-        partial(guide, x=float(n), label=f"given, $n$ = {n:,}"),
-    ]
+    layers, curves = (
+        [],
+        {"ridge": ("ridge, tuned", "blue"), "unregularised": ("no regularisation", "black")},
+    )
+    for name, (label, colour) in curves.items():
+        risk, tested = result[f"{name}_risk"], result[f"{name}_validated"] == 1
+        result = result.assign({f"{name}_tested": risk.where(tested)})
+        curve = partial(line, x="n", colour=colour, gaps=True)
+        if not tested.all():
+            layers.append(
+                partial(curve, y=risk.name, dash="dotted", label=f"{label}: not validated")
+            )
+        layers.append(partial(curve, y=f"{name}_tested", label=label))
+    layers.append(partial(guide, x=float(n), label=f"given, $n$ = {n:,}"))
     shown = [tuned, result["unregularised_risk"].values]
     return [
         Picture(
