@@ -21,6 +21,7 @@ from fsdlib.pipeline.config.models import Settings
 from fsdlib.pipeline.execute.publish import draw, results_from, run_checks, stored_stage
 from fsdlib.pipeline.execute.stage import compute_stage
 from fsdlib.pipeline.plan.build import plan_experiment
+from fsdlib.pipeline.store.artifacts import provenance
 from fsdlib.pipeline.store.layout import BUNDLED
 
 RELEASE, PEER = "f4df56c", "0.1.0"
@@ -37,6 +38,7 @@ def working_seconds(path):
         for stage in requests:
             replicates = range(figure["replicates"])
             tables[stage] = compute_stage(requests, stage, replicates, tables.get, lambda _, f: f())
+        tables = {stage: table.assign_attrs(provenance({})) for stage, table in tables.items()}
         stages = {s: stored_stage([t], lambda _, names, t=t: t[names]) for s, t in tables.items()}
         run_checks(figure, results := results_from(figure, stages))
         page = draw(figure, results)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -30,6 +30,8 @@ def exact(X, y):
 
 
 @given(st.integers(0, 99), st.sampled_from([0, 3, 8, 20]), st.sampled_from([1, 1e-3, 1e-5]))
+@example(85, 8, 1e-5)
+@example(22, 20, 1e-5)
 def test_ten_digits_on_a_badly_scaled_nearly_collinear_table(seed, decades, spread):
     rng = np.random.default_rng(seed)
     plain = 10 + rng.normal(size=(25, 1)) + spread * rng.normal(size=(25, 5))

@@ -1,6 +1,7 @@
 """The plots of `fsd predict`. All their curves are theory."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -80,18 +81,16 @@ def against_n(best: xr.Dataset, n: int, target: float | None) -> list[Picture]:
 
 def overfitting(result: xr.Dataset, n: int) -> list[Picture]:
     tuned = result["ridge_risk"].values
-    layers, curves = (
-        [],
-        {"ridge": ("ridge, tuned", "blue"), "unregularised": ("no regularisation", "black")},
-    )
-    for name, (label, colour) in curves.items():
+    layers: list[Any] = []
+    for name, label, curve in (
+        ("ridge", "ridge, tuned", partial(line, x="n", gaps=True, colour="blue")),
+        ("unregularised", "no regularisation", partial(line, x="n", gaps=True)),
+    ):
         risk, tested = result[f"{name}_risk"], result[f"{name}_validated"] == 1
         result = result.assign({f"{name}_tested": risk.where(tested)})
-        curve = partial(line, x="n", colour=colour, gaps=True)
         if not tested.all():
-            layers.append(
-                partial(curve, y=risk.name, dash="dotted", label=f"{label}: not validated")
-            )
+            remark = f"{label}: not validated"
+            layers.append(partial(curve, y=f"{name}_risk", dash="dotted", label=remark))
         layers.append(partial(curve, y=f"{name}_tested", label=label))
     layers.append(partial(guide, x=float(n), label=f"given, $n$ = {n:,}"))
     shown = [tuned, result["unregularised_risk"].values]
