@@ -1,7 +1,9 @@
 """The one place that touches Snakemake's own objects."""
 
+import gc
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import dropwhile
@@ -35,6 +37,26 @@ def _one_message() -> Iterator[None]:
         leave(str(error))
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Planning imports large libraries, which the collector would search again and again."""
+    before = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*before)
+
+
+def _cancel_timers() -> None:
+    """Snakemake's scheduler leaves a timer of a second behind, which would hold up the exit."""
+    for thread in threading.enumerate():
+        owner = getattr(getattr(thread, "function", None), "__module__", None) or ""
+        if isinstance(thread, threading.Timer) and owner.startswith("snakemake."):
+            thread.cancel()
+
+
 def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
     # As a rule's parameters, these paths would make another environment rerun it all.
     deployed = {way.name for way in workflow.deployment_settings.deployment_method}
@@ -55,7 +77,7 @@ def plan_run(workflow: Any, config: dict[str, Any], ancient: Flag) -> Run:
 
     def plan(**changes: Any) -> dict[str, Any]:
         # Work is coming if there is planning to do, so the server may as well load meanwhile.
-        with _one_message():
+        with _one_message(), _without_collections():
             origin, snakefile = " or ".join(origins), Path(workflow.main_snakefile)
             return load_plan(settings | changes, origin, snakefile, before_planning=worker.start)
 
@@ -134,6 +156,7 @@ def _working(workflow: Any, run: Run, worker: Worker, is_local: bool) -> Iterato
         raise
     finally:
         display.close()
+        _cancel_timers()
         current = run.end(has_worked=display.total > 0)
         for line in [*([] if chosen.quiet else closing_lines(current)), *mistakes]:
             print(line, file=sys.stderr)
