@@ -88,6 +88,13 @@ def test_a_workflow_may_have_its_own_keys_and_ask_for_any_experiment(tmp_path):
     assert "did you mean 'seed'" in study.run("--config", "sead=1", fails=True)
 
 
+def test_a_mistake_stops_only_the_rules_that_need_its_experiment(tmp_path):
+    study = Study(tmp_path, a=BRIEF | {"replicates": 0}, b=BRIEF)
+    study.write("Snakefile", INCLUDES + COUNTS % "1")
+    study.run("b")
+    assert "a.yaml: replicates" in study.run("count", "--config", "experiments=b", fails=True)
+
+
 def test_as_a_module_it_runs_and_a_prefix_is_refused(tmp_path):
     study = Study(tmp_path, a=BRIEF)
     study.write("Snakefile", MODULE % "config: {'seed': 3}")

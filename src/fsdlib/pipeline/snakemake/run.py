@@ -82,9 +82,9 @@ class Run:
 
     def artifacts(self, experiment: str, stage: str) -> list[str]:
         """The current files of a stage, one for each block of replicates."""
-        if experiment in self.broken:
+        if not (stages := self._keys(experiment)):
             return [self.mistakes]
-        if stage not in (stages := self._keys(experiment)):
+        if stage not in stages:
             raise ConfigError(f"{experiment} has no stage '{stage}': {choices(stage, stages)}")
         self._handed_out[experiment, stage] = paths = self._stored(experiment)[stage]
         if self._is_writer:
@@ -202,13 +202,13 @@ class Run:
         return re.sub(r"([^\w ])", r"\\\1", words)
 
     def _keys(self, experiment: str) -> dict[str, str]:
-        """The key of each stage. An experiment that was not chosen is planned when asked for."""
-        if experiment not in self._stages:
+        """Each stage's key, or none if it has mistakes. One not chosen is planned on demand."""
+        if experiment not in self._stages | self.broken:
             plan = self._planned(experiments=[experiment])
-            if plan["broken"]:
-                leave(plan["broken"][experiment])
             self._stages |= plan["experiments"]
-        return {s: one["key"] for s, one in self._stages[experiment].items() if s != "figure"}
+            self.broken |= plan["broken"]
+        planned = self._stages.get(experiment, {})
+        return {stage: one["key"] for stage, one in planned.items() if stage != "figure"}
 
     def _stored(self, name: str) -> dict[str, list[str]]:
         keys = self._keys(name)
