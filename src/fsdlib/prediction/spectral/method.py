@@ -18,6 +18,7 @@ from fsdlib.prediction.spectral.trust import validated
 from fsdlib.prediction.truncation import TRUNCATION_LIMIT, continued
 from fsdlib.prediction.variables import SPECTRAL_RISK, SPECTRAL_SPLIT
 from fsdlib.problems.base import HasModes
+from fsdlib.problems.linear_model import LinearModel
 from fsdlib.problems.modes import Modes
 
 # Where the search for t starts, in units of one over the top eigenvalue.
@@ -46,7 +47,8 @@ class Spectral(Method):
         return {"filter": filter_labels(self.filter), "t": self.values}
 
     def check(self, problem: HasModes) -> None:
-        _ = problem.modes
+        if not isinstance(problem, LinearModel):  # which has them, but may need an eigh for it
+            _ = problem.modes
 
     def gives(self, split: bool) -> Gives:
         return SPECTRAL_RISK | (SPECTRAL_SPLIT if split else {})
