@@ -11,7 +11,7 @@ seen: >-
   has that slope only at q = 2. Proposition 14, drawn without distortion, is within a few
   percent for q = 2 and 3, and loses a growing factor at q = 1.5. The prediction passes through the
   points, and keeps their slope up to N = 1e5, where it is an extrapolation.
-replicates: 24
+replicates: 48
 sweep:
   q: [1.5, 2, 3]
   problem.n: [16, 32, 64, 128]
@@ -69,7 +69,7 @@ checks:
     value: {of: risk, where: predicted_validated}
     reference: predicted_risk
     high: 0.1
-    why: The flag stands for 5%, and 24 draws of a skewed risk often put its standard error too low.
+    why: The flag stands for 5%, and a few dozen draws of a skewed risk often put its standard error too low.
   - name: predicted error on V_J over the rate, at every N
     value: sqrt(predicted_estimation_risk) / rate
     high: 1.3
