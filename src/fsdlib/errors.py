@@ -36,6 +36,10 @@ class UnknownName(InputError):
         super().__init__(f"no stage gives the variable '{name}': {choices(name, self.known)}")
 
 
+def error_text(message: object) -> str:
+    return "\n".join(f"error: {line}" for line in str(message).splitlines())
+
+
 def choices(name: object, known: Iterable[object]) -> str:
     """The end of a message about an unknown name: the nearest known one, or else all of them."""
     names = sorted(map(str, known))

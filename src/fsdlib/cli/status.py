@@ -9,9 +9,8 @@ from fsdlib.pipeline.config.loading import read_settings, read_yaml, saved_setti
 from fsdlib.pipeline.plan.cache import experiment_paths, load_plan
 from fsdlib.pipeline.store.records import Record, is_published, published, read_record
 from fsdlib.results.wording import (
-    band_text,
     changes_text,
-    measured_text,
+    check_text,
     skipped_text,
     worst_text,
 )
@@ -64,8 +63,7 @@ def print_checks(names: list[str] | None) -> bool:
         console.print(Text.assemble((name, "bold"), (remark, "yellow")))
         for check in record["checks"]:
             verdict = ("  ok      ", "green") if check["passed"] else ("  FAILED  ", "bold red")
-            numbers = f"{measured_text(check)} (band: {band_text(check)})"
-            console.print(Text.assemble(verdict, f"{check['name']}: {numbers}"))
+            console.print(Text.assemble(verdict, check_text(check)))
             if remark := "; ".join(filter(None, [worst_text(check), skipped_text(check)])):
                 console.print(" " * 10 + remark, style="dim" if check["passed"] else "")
             checks.append(check["passed"])

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from fsdlib.errors import ArtifactError, FsdError
+from fsdlib.errors import ArtifactError, FsdError, error_text
 from fsdlib.pipeline.execute.watch import watching
 from fsdlib.pipeline.plan.keys import file_digest, fingerprint
 from fsdlib.pipeline.plan.sources import importable
@@ -117,7 +117,7 @@ def main(arguments: list[str]) -> None:
     try:
         run_job(*arguments)
     except FsdError as error:
-        message = "\n".join(f"error: {line}" for line in str(error).splitlines())
+        message = error_text(error)
         try:
             if error.__cause__:
                 traceback.print_exception(error.__cause__)

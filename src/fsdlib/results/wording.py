@@ -51,6 +51,10 @@ def measured_text(check: dict[str, Any]) -> str:
     )
 
 
+def check_text(check: dict[str, Any]) -> str:
+    return f"{check['name']}: {measured_text(check)} (band: {band_text(check)})"
+
+
 def worst_text(check: dict[str, Any]) -> str:
     """The cells that fail, or else the one nearest to the edge of the band."""
     named = [

@@ -19,10 +19,9 @@ from fsdlib.pipeline.store.layout import Request
 from fsdlib.results.quantities import Quantity
 from fsdlib.results.wording import (
     CHECK_COLUMNS,
-    band_text,
     check_rows,
+    check_text,
     departure_text,
-    measured_text,
 )
 
 
@@ -90,8 +89,7 @@ class ExperimentResult(Mapping[str, xr.Dataset]):
         lines += [f"Made with {made}"] * bool(made)
         lines += [f"  {stage:<14} {sizes}" for stage, sizes in self._sizes().items()]
         for one in self._checks:
-            numbers = f"{measured_text(one)} (band: {band_text(one)})"
-            lines.append(f"  {'ok' if one['passed'] else 'FAILED':<14} {one['name']}: {numbers}")
+            lines.append(f"  {'ok' if one['passed'] else 'FAILED':<14} {check_text(one)}")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

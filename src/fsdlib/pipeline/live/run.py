@@ -69,11 +69,11 @@ def run_experiment(
     name, origin, written = _read(experiment)
     with in_file("run_experiment"):
         given = {"seed": seed, "size": size, "replicates": replicates, "overrides": overrides}
-        saved = {} if isinstance(experiment, Mapping) else read_settings().get("overrides") or {}
+        shared = {key: one for key, one in read_settings().items() if key in Settings.model_fields}
+        saved = {} if isinstance(experiment, Mapping) else shared.get("overrides") or {}
         given = functions.plain({key: one for key, one in given.items() if one is not None})
         if not isinstance(changes := given.pop("overrides", {}), dict):
             raise InputError("overrides must be a dict, as in {'problem.n': 50}")
-        shared = {key: one for key, one in read_settings().items() if key in Settings.model_fields}
         given["overrides"] = {name: saved.get(name, {}) | changes}
         settings = validated(Settings, retyped(shared | given))
     with functions.findable(), threadpool_limits(1):

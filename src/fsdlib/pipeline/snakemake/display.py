@@ -9,7 +9,7 @@ from typing import Any
 
 from fsdlib.pipeline.store.layout import GALLERY, MISTAKES, figure_paths
 from fsdlib.pipeline.store.records import read_record
-from fsdlib.results.wording import band_text, measured_text
+from fsdlib.results.wording import check_text
 
 OUR_COMMANDS = ('"$FSD_JOB"', f"test -e {MISTAKES}")
 ROUTINE_EVENTS = {
@@ -119,11 +119,7 @@ class Display(logging.Handler):
 def closing_lines(current: Mapping[str, bool]) -> list[str]:
     """`current` says, of each experiment that the run was to publish, whether it did."""
     checks = [(n, one) for n in filter(current.get, current) for one in read_record(n)["checks"]]
-    lines = [
-        f"FAILED {name}: {one['name']}: {measured_text(one)} (band: {band_text(one)})"
-        for name, one in checks
-        if not one["passed"]
-    ]
+    lines = [f"FAILED {name}: {check_text(one)}" for name, one in checks if not one["passed"]]
     if checks:
         lines.append(f"{len(checks) - len(lines)} of {len(checks)} checks passed.")
     if kept := [name for name in current if not current[name] and figure_paths(name)[0].exists()]:

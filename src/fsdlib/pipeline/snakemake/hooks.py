@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from fsdlib.errors import FsdError
+from fsdlib.errors import FsdError, error_text
 from fsdlib.pipeline.config.loading import parse_yaml
 from fsdlib.pipeline.config.mistakes import in_file
 from fsdlib.pipeline.job import AFRESH
@@ -148,7 +148,7 @@ def _working(workflow: Any, run: Run, worker: Worker, is_local: bool) -> Iterato
             f"Left out, for mistakes that follow at the end: {', '.join(run.broken)}",
             file=sys.stderr,
         )
-    mistakes = [f"error: {line}" for text in run.broken.values() for line in text.splitlines()]
+    mistakes = list(map(error_text, run.broken.values()))
     try:
         yield
     except SystemExit:  # it has its own message

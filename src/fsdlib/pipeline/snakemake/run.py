@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from fsdlib.core.files import write_text
-from fsdlib.errors import ConfigError, choices
+from fsdlib.errors import ConfigError, choices, error_text
 from fsdlib.pipeline.plan import resources
 from fsdlib.pipeline.plan.cache import Plan, experiment_paths
 from fsdlib.pipeline.snakemake.dates import hand_out, stamp
@@ -21,7 +21,7 @@ Flag = Callable[[str], str]
 
 def leave(message: str) -> NoReturn:
     """End the run with this message, and no traceback."""
-    sys.exit("\n".join(f"error: {line}" for line in message.splitlines()))
+    sys.exit(error_text(message))
 
 
 class Run:
