@@ -18,10 +18,10 @@ from fsdlib.decomposition.feature_learning import feature_learning
 from fsdlib.decomposition.kernel import kernel_decompose
 from fsdlib.estimators.kernel import kernel_path, two_stage_ridge
 from fsdlib.estimators.network import train_network
-from fsdlib.problems.features import SingleIndexProblem
 from fsdlib.problems.kernel.circle import SobolevProblem
 from fsdlib.problems.kernel.inner_product import InnerProductProblem
 from fsdlib.problems.latent import latent_factor
+from fsdlib.problems.single_index import SingleIndexProblem
 
 T = np.geomspace(1, 1e5, 100)
 TARGET = [0, 1, 0.5]

@@ -3,6 +3,8 @@ import pytest
 from scipy.special import eval_gegenbauer, eval_jacobi
 
 import fsdlib as fsd
+from fsdlib.cli import data
+from fsdlib.figures import style
 from fsdlib.filters import FILTERS, as_filter, as_filters
 
 X = np.append(0, np.geomspace(1e-18, 1, 60))
@@ -68,3 +70,7 @@ def test_repeated_names_are_numbered():
 def test_bad_filters_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_lists_that_cannot_import_the_filters_name_them_all():
+    assert list(FILTERS) == style.METHODS == data.FILTERS.split(", ")

@@ -105,7 +105,6 @@ from .problems.covariances import Covariance as Covariance
 from .problems.covariances import ar1 as ar1
 from .problems.covariances import equicorrelated as equicorrelated
 from .problems.features import ConjugateKernelProblem as ConjugateKernelProblem
-from .problems.features import SingleIndexProblem as SingleIndexProblem
 from .problems.first_features import FirstFeatures as FirstFeatures
 from .problems.kernel.base import KernelProblem as KernelProblem
 from .problems.kernel.circle import SobolevProblem as SobolevProblem
@@ -119,6 +118,7 @@ from .problems.linear import LinearProblem as LinearProblem
 from .problems.linear_model import LinearModel as LinearModel
 from .problems.modes import Modes as Modes
 from .problems.random_features import random_feature_problem as random_feature_problem
+from .problems.single_index import SingleIndexProblem as SingleIndexProblem
 from .problems.spectra import Spectrum as Spectrum
 from .problems.subspace import Subspace as Subspace
 

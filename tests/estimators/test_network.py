@@ -7,8 +7,10 @@ from scipy.optimize import approx_fprime
 from fsdlib.decomposition.feature_learning import feature_learning, learnt_features
 from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import ConvergenceError, InputError
-from fsdlib.estimators.network import Network, conjugate_kernel, train_network, two_layer_network
-from fsdlib.problems.features import ConjugateKernelProblem, SingleIndexProblem
+from fsdlib.estimators.network import Network, train_network, two_layer_network
+from fsdlib.estimators.trained_features import conjugate_kernel
+from fsdlib.problems.features import ConjugateKernelProblem
+from fsdlib.problems.single_index import SingleIndexProblem
 
 PROBLEM = SingleIndexProblem(4, [0, 0.6, 0.8], 0.3)
 X, y = PROBLEM.sample(200, 0)

@@ -1,6 +1,7 @@
 """A figure goes into a paper as it is, and its numbers say what it says."""
 
 import io
+import json
 import re
 from xml.etree import ElementTree
 
@@ -15,6 +16,7 @@ from studies import SMALL
 
 import fsdlib as fsd
 from fsdlib.errors import FsdError
+from fsdlib.pipeline.store.digests import file_digest
 from fsdlib.pipeline.store.records import is_published
 
 LONG = r"A title that runs on and on, with $\|\Sigma^{1/2}(\hat\beta - \beta^*)\|_2^2$ in it"
@@ -94,6 +96,46 @@ def test_colours_by_label_in_order_and_from_a_style(lone):
     assert {"#e24a33", "#348abd"} == colours(lone.plot(style="ggplot"))
     with mpl.style.context("ggplot"):
         assert {"#e24a33", "#348abd"} == colours(lone.plot())
+
+
+def test_a_layer_is_coloured_by_its_label():
+    at = {"filter": "ridge", "n": SMALL["sweep"]["problem.n"][0]}
+    layers = [
+        {"use": "points", "x": "t", "y": "risk", "label": "simulation", "colour": "blue"},
+        {"use": "guide", "y": 1, "label": "one"},
+    ]
+    figure = {"panels": [{"layers": layers, "at": at}], "colours": {"simulation": "navy"}}
+    result = fsd.run_experiment(SMALL | {"figure": figure}, progress=False)
+    assert colours(result.plot()) == {"#000080", "#8a8a8a"}
+    assert colours(result.plot(colours={"one": "gold"})) == {"#0072b2", "#ffd700"}
+
+
+@pytest.mark.parametrize(("key", "value"), [("colours", "navy"), ("labels", "Tikhonov")])
+def test_a_name_that_the_figure_lacks_is_refused(lone, key, value):
+    with pytest.raises(FsdError, match=f"plot: {key}: .*'rigde'.*'ridge'"):
+        lone.plot(**{key: {"rigde": value}})
+    with pytest.raises(FsdError, match="nothing in the figure is called 'noise_std'"):
+        lone.plot(**{key: {"noise_std": value}})
+
+
+def test_the_default_style_is_matplotlibs_and_a_dark_one_has_a_faint_grid(lone):
+    assert colours(lone.plot(style="default")) == {"#1f77b4", "#ff7f0e"}
+    assert lone.plot(style="dark_background").axes[0].get_xgridlines()[0].get_alpha() < 0.2
+    assert lone.plot(style="ggplot").axes[0].get_xgridlines()[0].get_alpha() == 1
+
+
+def test_a_table_takes_its_quantities_as_a_list_too(lone):
+    assert lone.table(["risk", "2 * risk"]).equals(lone.table("risk", "2 * risk"))
+
+
+def test_a_record_cannot_have_a_file_outside_the_figures_deleted(lab):
+    lab.compute("figure.width: 3")
+    lab.write("thesis.tex", "years of work")
+    record = json.loads((path := lab.folder / "data/e/published.json").read_text())
+    record["figures"]["thesis.tex"] = file_digest("thesis.tex")
+    path.write_text(json.dumps(record))
+    lab.compute("figure: null")
+    assert (lab.folder / "thesis.tex").exists() and not (lab.folder / "figures/e.png").exists()
 
 
 def test_the_legend_goes_where_it_is_told(lone):

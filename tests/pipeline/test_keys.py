@@ -1,5 +1,5 @@
-from fsdlib.pipeline.plan.keys import fingerprint
 from fsdlib.pipeline.plan.sources import Sources
+from fsdlib.pipeline.store.digests import fingerprint
 
 
 def test_the_digest_of_code_is_the_same_on_every_python(tmp_path):

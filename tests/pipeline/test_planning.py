@@ -55,6 +55,10 @@ BARTLETT = (
         (f"{LAYER}.label: '$x^$'", f"{LAYER}.label: .* cannot typeset"),
         (r'figure.panels.0.y_label: "$\beta$"', "y_label: .* single quotes"),
         (r'figure.panels.0.y_label: "$\theta$"', "y_label: .* single quotes"),
+        (
+            "decomposition: {use: ridge_surrogate, k: 0, t: 5}",
+            "decomposition: V_J is empty, .* give k >= 1",
+        ),
         ("title: 2024-01-02", "title: YAML reads 2024-01-02 as a date"),
         ("replicates: 1.0e+9, block: 1", "replicates: must be less than or equal to 1000000"),
         ("replicates: 1.0e+5, block: 1", "replicates: 100,000 in blocks of 1 pass the limit"),

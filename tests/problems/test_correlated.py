@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import fsdlib as fsd
-from fsdlib.estimators.network import conjugate_kernel
+from fsdlib.estimators.trained_features import conjugate_kernel
 from fsdlib.problems import signals
 from fsdlib.problems.table import table_problem
 
@@ -199,6 +199,11 @@ def test_the_first_features_of_a_huge_problem():
     assert fsd.FirstFeatures(huge, 2).residual == 4
     with pytest.raises(fsd.InputError, match="Bartlett"):
         fsd.FirstFeatures(huge, 100)
+    assert fsd.FirstFeatures(huge, 3).residual == 0
+    turned = fsd.LinearProblem(huge.spectrum, [1, 1, 2, 3, 4], 0.5, bartlett=True)
+    assert fsd.FirstFeatures(turned, 3).residual == pytest.approx(25e-50, rel=1e-12, abs=0)
+    with pytest.raises(fsd.InputError, match="Bartlett"):
+        fsd.FirstFeatures(turned, 4)
 
 
 def test_random_features_are_the_layer_of_an_untrained_network():

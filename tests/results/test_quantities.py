@@ -35,7 +35,7 @@ def results(replicates=5, **named):
 
 def estimate(some, quantity):
     values = some.evaluate(quantity)
-    return values.array(), values.array(values.standard_error)
+    return values.array(), values.array().copy(data=values.standard_error)
 
 
 def test_the_standard_error_is_over_replicates_and_undefined_for_one():

@@ -112,17 +112,17 @@ def test_two_sheets_are_ambiguous(tmp_path):
         (
             CLEAN + "1,2,old\n",
             r"row 8, column 'age' holds the text 'old'.* --skip-row 8",
-            {"skip_rows": [8]},
+            {"skip_row": [8]},
         ),
         (
             CLEAN.replace("age\n", "age\nm,EUR,years\n"),
             r"row 2, column 'size' holds the text 'm'.* --skip-row 2",
-            {"skip_rows": [2]},
+            {"skip_row": [2]},
         ),
         (
             CLEAN + "1,5,2,3\n",
             r"row 8 has more cells .* --skip-row 8",
-            {"skip_rows": [8]},
+            {"skip_row": [8]},
         ),
         (CLEAN + "1,2,#DIV/0!\n", r"row 8, column 'age' is missing", {"missing": "drop"}),
         (CLEAN + "1,2,-\n", r"row 8, .* --na '-'", {"na": "-", "missing": "drop"}),

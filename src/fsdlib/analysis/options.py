@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from fsdlib.errors import InputError, choices
 from fsdlib.tables.cells import Layout
 
-LISTS = ("drop", "one_hot", "filters", "na", "skip_rows")
+LISTS = ("drop", "one_hot", "filters", "na", "skip_row")
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,10 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.components import Count, GridFromZero, Positive, component
-from fsdlib.core.arrays import Array, chunks, positive, whole
+from fsdlib.core.arrays import Array, chunks, positive, positive_vector, whole
 from fsdlib.core.gives import Gives
 from fsdlib.errors import InputError
 from fsdlib.problems.base import HasModes
-from fsdlib.problems.kernel.base import penalty_grid
 from fsdlib.problems.modes import Modes
 
 EVERY_K_UP_TO = 50_000
@@ -108,7 +107,7 @@ def kernel_ridge_rate(
     >>> bound.rate.values.round(2).tolist()
     [0.29, 0.26]
     """
-    modes, n, grid = problem.modes, whole("n", n), penalty_grid(lam)
+    modes, n, grid = problem.modes, whole("n", n), positive_vector("lam", lam, or_zero=True)
     constants = {
         "kappa_dm": kappa_dm,
         "c_dm": c_dm,

@@ -1,6 +1,5 @@
 """What `fsd list --components` prints."""
 
-import sys
 from pathlib import Path
 
 from rich.console import Console
@@ -21,10 +20,12 @@ def print_components(name: str | None) -> None:
     """All the built-in components, or everything about those of one name or kind."""
     from fsdlib.pipeline.config.catalogue import catalogue
     from fsdlib.pipeline.config.reference import keys_text
+    from fsdlib.pipeline.plan.sources import importable
 
     console, known = Console(markup=False, highlight=False), catalogue()
     if name is not None and name not in known:
-        return _print_contracts(console, name)
+        with importable(Path.cwd()):
+            return _print_contracts(console, name)
     table = plain_table("Kind", "use", "What it is, and its keys")
     for kind in [name] if name else sorted(known):
         for use, entry in sorted(known[kind].items()):
@@ -43,7 +44,6 @@ def _print_contracts(console: Console, name: str) -> None:
 
     kinds = [kind for kind, entries in catalogue().items() if name in entries]
     if ":" in name:
-        sys.path.append(str(Path.cwd()))
         is_fit = not load("bounds", name).stages_read and "coef" in (load("fit", name).gives or ())
         kinds = ["fit" if is_fit else "bounds"]
     if not kinds:

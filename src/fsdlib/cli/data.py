@@ -10,17 +10,15 @@ from typing import Annotated, Any, Literal
 import typer
 
 
-def _reading(help: str, *names: str) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Reading the file")
+def _reading(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="Reading the file")
 
 
 Delimiter = Annotated[str | None, _reading("What separates the cells: a character, tab or space.")]
 Decimal = Annotated[str | None, _reading("The decimal mark: point or comma.")]
 Encoding = Annotated[str, _reading("The text encoding, such as cp1252 or utf-16.")]
 Sheet = Annotated[str | None, _reading("The sheet of a workbook.")]
-SkipRow = Annotated[
-    list[int] | None, _reading("Leave out this row, counted from 1. Repeatable.", "--skip-row")
-]
+SkipRow = Annotated[list[int] | None, _reading("Leave out this row, counted from 1. Repeatable.")]
 Na = Annotated[
     list[str] | None,
     _reading(
@@ -93,7 +91,7 @@ def analyze(
     decimal: Decimal = None,
     encoding: Encoding = "utf-8-sig",
     sheet: Sheet = None,
-    skip_rows: SkipRow = None,
+    skip_row: SkipRow = None,
     na: Na = None,
     spelling: Annotated[
         Literal["merge", "keep"] | None, _reading("Whether Male and male are one category or two.")
@@ -135,7 +133,7 @@ def apply(
     decimal: Decimal = None,
     encoding: Encoding = "utf-8-sig",
     sheet: Sheet = None,
-    skip_rows: SkipRow = None,
+    skip_row: SkipRow = None,
     na: Na = None,
     max_memory: MaxMemory = None,
 ) -> None:
@@ -189,8 +187,9 @@ def predict(
     decimal: Decimal = None,
     encoding: Encoding = "utf-8-sig",
     sheet: Sheet = None,
-    skip_rows: SkipRow = None,
+    skip_row: SkipRow = None,
     na: Na = None,
+    max_memory: MaxMemory = None,
 ) -> None:
     """Predict the risk that a spectrum leads to, whether overfitting is benign, and the n needed.
 

@@ -6,8 +6,14 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from fsdlib.pipeline.config.loading import read_settings
-from fsdlib.pipeline.plan.cache import known_experiments, load_plan
-from fsdlib.pipeline.store.layout import DATA, STAGES, UNFINISHED, unpublished_path
+from fsdlib.pipeline.plan.cache import load_plan
+from fsdlib.pipeline.store.layout import (
+    DATA,
+    STAGES,
+    UNFINISHED,
+    known_experiments,
+    unpublished_path,
+)
 from fsdlib.pipeline.store.locking import claimed_folder
 from fsdlib.pipeline.store.records import peek, published, read_record
 

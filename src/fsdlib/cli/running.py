@@ -10,8 +10,14 @@ from pathlib import Path
 from snakemake import cli
 
 from fsdlib.errors import InputError, choices
-from fsdlib.pipeline.plan.cache import known_experiments
-from fsdlib.pipeline.store.layout import BUNDLED, PROFILES, SNAKEFILE, figure_paths, record_path
+from fsdlib.pipeline.store.layout import (
+    BUNDLED,
+    PROFILES,
+    SNAKEFILE,
+    figure_paths,
+    known_experiments,
+    record_path,
+)
 
 
 def run_snakemake(arguments: list[str]) -> None:

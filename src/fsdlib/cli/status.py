@@ -6,7 +6,8 @@ from rich.text import Text
 from fsdlib.cli.components import plain_table
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.loading import read_settings, read_yaml, saved_settings
-from fsdlib.pipeline.plan.cache import known_experiments, load_plan, own_experiments
+from fsdlib.pipeline.plan.cache import load_plan
+from fsdlib.pipeline.store.layout import known_experiments, own_experiments
 from fsdlib.pipeline.store.records import Record, is_published, published, read_record
 from fsdlib.results.wording import (
     changes_text,

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fsdlib.errors import InputError
 
+EPS = float(np.finfo(float).eps)
 MAX_DIMENSION = 2**53
 
 Array = NDArray[np.float64]

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fsdlib.core.arrays import Array, finite_array
+from fsdlib.core.arrays import EPS, Array, finite_array
 from fsdlib.core.extended import ExactMatrix, plus
 from fsdlib.errors import ConvergenceError, InputError
 
-EPS = float(np.finfo(float).eps)
 # The Gram route loses about 1e-17 times this condition number; past it the SVD takes over.
 GRAM_CONDITION_LIMIT = 1e7
 MAGNITUDE_LIMIT = 1e130

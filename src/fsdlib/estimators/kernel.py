@@ -11,14 +11,14 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from fsdlib.components import Grid, GridFromZero, component
-from fsdlib.core.arrays import Array, finite_array, positive, tuning_grid
+from fsdlib.core.arrays import Array, finite_array, positive, positive_vector, tuning_grid
 from fsdlib.core.gives import Gives
 from fsdlib.core.linalg import GRAM_CONDITION_LIMIT, Factorization, solve_shifted, without_rounding
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import filtered, gain_table
 from fsdlib.estimators.stored import stored
 from fsdlib.filters import Filters, filter_labels, is_ridge, is_several
-from fsdlib.problems.kernel.base import KernelProblem, penalty_grid
+from fsdlib.problems.kernel.base import KernelProblem
 
 # One spectral factorisation costs about as much as this many of Cholesky's.
 CHOLESKY_SOLVES = 5
@@ -214,7 +214,7 @@ def kernel_spectral(
 @component("fit", gives=RIDGE_DUAL)
 def kernel_ridge(problem: KernelProblem, X: Array, y: Array, lam: GridFromZero) -> xr.Dataset:
     """Kernel ridge regression (2.1), along a grid of its penalty lambda = n/t."""
-    lam = penalty_grid(lam)
+    lam = positive_vector("lam", lam, or_zero=True)
     with np.errstate(divide="ignore"):
         t = len(X) / lam
     return stored(RIDGE_DUAL, {"lam": lam}, dual=kernel_path(problem.matrix(X), y, t=t))

@@ -22,9 +22,7 @@ from fsdlib.core.arrays import (
 )
 from fsdlib.core.gives import Gives
 from fsdlib.errors import ConvergenceError
-from fsdlib.problems.features import ConjugateKernelProblem, SingleIndexProblem, points_for
 from fsdlib.problems.hidden_layer import ACTIVATIONS, Activation, HiddenLayer, activated
-from fsdlib.problems.kernel.base import Target
 
 NETWORKS = Gives("steps input unit", inner="weights and bias of a unit")
 NETWORKS |= Gives("steps unit", outer="outer weight of a unit")
@@ -234,19 +232,3 @@ def stored_networks(fit: xr.Dataset) -> Iterator[Network]:
     activation: Any = ACTIVATIONS[int(fit["activation"])]
     for inner, outer in zip(fit["inner"].values, fit["outer"].values, strict=True):
         yield Network(inner, outer, activation)
-
-
-@component("problem")
-def conjugate_kernel(
-    d: Count,
-    target: Target,
-    noise_std: NonNegative = 0.0,
-    width: Count = 100,
-    steps: Index = 1000,
-    trained_on: Count = 500,
-    network_seed: Index = 0,
-) -> ConjugateKernelProblem:
-    """A single-index problem on the features of a network, trained on a sample of its own."""
-    problem, rng = SingleIndexProblem(d, target, noise_std), np.random.default_rng(network_seed)
-    network = train_network(*problem.sample(trained_on, rng), width, steps, seed=rng)
-    return ConjugateKernelProblem(problem, network.features, points_for(width), rng)

@@ -109,7 +109,9 @@ class Grid:
             entries = {style.typeset(name): mark for name, mark in marks}
             if entries and group.legend not in ("below", "none"):
                 names = self._wrapped(entries, self.width - self.em)
-                group.canvases[0].axes.legend(entries.values(), names, loc=group.legend)
+                group.canvases[0].axes.legend(
+                    entries.values(), names, loc=group.legend, **_backing()
+                )
             entries = entries if group.legend == "below" else {}
             if merged and _looks(merged[-1][0]) == _looks(entries):
                 merged[-1][1].extend(group.canvases)
@@ -189,6 +191,12 @@ class Grid:
         inch = self.figure.dpi_scale_trans
         self.figure.text(0.1, 0.05, "\n".join(lines), va="bottom", transform=inch, **looks)
         return LINE * size * (len(lines) + 0.7)
+
+
+def _backing() -> dict[str, Any]:
+    """What keeps lines from crossing the words of a legend inside the axes."""
+    unframed = {"frameon": True, "edgecolor": "none", "fancybox": False, "borderpad": 0.2}
+    return {} if theme.setting("legend.frameon") else unframed
 
 
 def _looks(entries: Entries) -> dict[str, str]:

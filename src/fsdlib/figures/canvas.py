@@ -100,6 +100,10 @@ class Canvas:
             return self.name(label)
         return f"{self.name(dim)} = {style.number(float(label))}"
 
+    def recoloured(self, look: Look) -> Look:
+        colour = look.colour if look.by else self.palette.of_layer(look.label, look.colour)
+        return replace(look, colour=colour)
+
     def series(
         self, x: Quantity, ys: list[Quantity], look: Look, *, curves: bool = True
     ) -> Iterator[Series]:
@@ -112,7 +116,7 @@ class Canvas:
         across, heights = self.values(x), list(map(self.numbers, ys))
         stand_in = replace(across, data=np.zeros((1, *across.given.shape)))
         table = combined(lambda _, y, *__: y, stand_in, *heights)
-        look = _within(look, table)
+        look = self.recoloured(_within(look, table))
         free = [dim for dim in table.dims if dim not in (look.by, look.style_by)]
         along = [dim for dim in across.dims if dim in free][-1:] if curves else free
         if across.dims == [look.by]:

@@ -122,7 +122,7 @@ def band(
         low, high = (ys[0] - error, ys[0] + error) if to is None else ys
         canvas.axes.fill_between(xs, low, high, color=series.colour, alpha=0.22, linewidth=0)
     if label and to is not None:
-        canvas.legend[label] = Patch(color=look.ink, alpha=0.22, linewidth=0)
+        canvas.legend[label] = Patch(color=canvas.recoloured(look).ink, alpha=0.22, linewidth=0)
 
 
 @component("layer")
@@ -141,10 +141,11 @@ def shade(canvas: Canvas, x: Quantity, unless: Quantity, label: str = "hypothese
         edges = np.concatenate([xs[:1], middles, xs[-1:]])
         turns = np.flatnonzero(np.diff(holds, prepend=True, append=True))
         spans |= set(zip(edges[turns[::2]], edges[turns[1::2]], strict=True))
+    colour = theme.ink(canvas.palette.of_layer(label, None) or theme.faint())
     for left, right in sorted(spans):
-        canvas.axes.axvspan(left, right, color=theme.faint(), linewidth=0, zorder=0)
+        canvas.axes.axvspan(left, right, color=colour, linewidth=0, zorder=0)
     if spans:
-        canvas.legend[label] = Patch(color=theme.faint())
+        canvas.legend[label] = Patch(color=colour)
 
 
 @component("layer")
@@ -159,7 +160,7 @@ def guide(
 ) -> None:
     """Straight lines across the panel: upright at x, level at y, or where y/x is a `ratio`."""
     pen: dict[str, Any] = {
-        "color": theme.ink(colour),
+        "color": theme.ink(canvas.palette.of_layer(label, colour)),
         "linestyle": style.DASHES[dash],
         "linewidth": theme.scaled("lines.linewidth", 1.0),
     }

@@ -36,6 +36,10 @@ class Palette:
             if (dim, label) not in self._colours:
                 self._colours[dim, label] = self._new_colour(dim, label, labels)
 
+    def of_layer(self, label: str, colour: str | None) -> str | None:
+        """For a layer of one colour: the figure's choice for its label, or else its own."""
+        return (label and self._named.get(label)) or colour
+
     def _new_colour(self, dim: str, label: Any, labels: list[Any]) -> Any:
         if chosen := self._named.get(label if isinstance(label, str) else f"{label:g}"):
             return theme.ink(chosen)

@@ -29,6 +29,7 @@ FURTHER_COLOURS = [
     "#117733",
     "#AA99EE",
 ]
+# Each takes the colour at its place. Importing the filters would put them in every figure's key.
 METHODS = [
     "ridge",
     "gradient_flow",

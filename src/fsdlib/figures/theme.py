@@ -1,5 +1,6 @@
 """Our style at the size of a page, under the user's own matplotlib settings."""
 
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,11 +23,15 @@ SIZES = [
 ]
 # These would start a window, or move what has been laid out.
 NOT_OF_STYLE = ("backend", "interactive", "figure.autolayout", "figure.constrained", "savefig.bbox")
+# The default style is a look. It leaves the files sharp, editable and the same on every run.
+OF_FILES = ("savefig.dpi", "pdf.fonttype", "svg.hashsalt")
+DEFAULT = {key: value for key, value in mpl.rcParamsDefault.items() if key not in OF_FILES}
+NAMED: Mapping[str, Any] = ChainMap({"default": DEFAULT}, mpl.style.library)
 
 
 def files_of(styles: Sequence[Style]) -> list[str]:
     """The files that shape a figure if they exist."""
-    named = [one for one in styles if isinstance(one, str) and one not in mpl.style.library]
+    named = [one for one in styles if isinstance(one, str) and one not in NAMED]
     shared = {str(Path(mpl.get_configdir(), "matplotlibrc")), *_own_matplotlibrc()}
     return list(dict.fromkeys(["matplotlibrc", *sorted(shared), *named]))
 
@@ -45,10 +50,10 @@ def settings_of(one: Style) -> Rc:
             return dict(mpl.RcParams(one))
         except ValueError as error:
             raise InputError(str(error)) from None
-    if one in mpl.style.library:
-        return dict(mpl.style.library[one])
+    if one in NAMED:
+        return dict(NAMED[one])
     if not Path(one).is_file():
-        names = [name for name in mpl.style.available if not name.startswith("_")]
+        names = [name for name in NAMED if not name.startswith("_")]
         raise InputError(f"'{one}' is no file, nor a style of matplotlib's: {choices(one, names)}")
     try:
         return dict(mpl.rc_params_from_file(Path(one), True, use_default_template=False))
@@ -64,7 +69,8 @@ def rc_for(styles: Sequence[Style], type_size: float, dpi: float) -> Rc:
     ours = style.RC | {key: style.RC[key] * size / OWN_SIZE for key in SIZES}
     if family := theirs.get("font.family"):
         ours["mathtext.fontset"] = "stixsans" if "sans" in family[0].lower() else "stix"
-    if "grid.color" in theirs:
+    # A dark style merely turns the grid white, with the text.
+    if "grid.color" in theirs and theirs["grid.color"] != theirs.get("text.color"):
         ours["grid.alpha"] = 1
     return ours | {"font.size": size, "savefig.dpi": dpi, "savefig.bbox": None} | theirs
 

@@ -14,10 +14,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fsdlib.core.arrays import Array, chunks, finite_array, positive, whole
+from fsdlib.core.arrays import EPS, Array, chunks, finite_array, positive, whole
 from fsdlib.core.gives import Gives
 from fsdlib.core.labelled import dataset, variable
-from fsdlib.core.linalg import EPS, GRAM_CONDITION_LIMIT
+from fsdlib.core.linalg import GRAM_CONDITION_LIMIT
 from fsdlib.core.norms import conjugate, exponent, lq_norm, norm_and_gradient
 from fsdlib.problems.covariances import CovarianceLike, as_covariance
 

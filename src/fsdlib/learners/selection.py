@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsdlib.core.arrays import Array, chunks, positive, tuning_grid
+from fsdlib.core.arrays import Array, Indices, chunks, positive, tuning_grid
 from fsdlib.errors import InputError, choices
 from fsdlib.filters import Filter, GrowingMomentum, Ridge
 from fsdlib.learners.cross_validation import (
@@ -40,8 +40,13 @@ class Curve:
     @property
     def best(self) -> int:
         """The place of the least risk. Among values equal to rounding, the most regularised."""
-        tied = np.flatnonzero(self.risk <= self.risk.min() * (1 + 1e-10))
+        tied = tied_for_least(self.risk)
         return int(tied[self.t[tied].argmin()])
+
+
+def tied_for_least(risks: Array) -> Indices:
+    """The places of the least risk, and of those equal to it but for rounding."""
+    return np.flatnonzero(risks <= risks.min() * (1 + 1e-10))
 
 
 def standard_error(losses: Array) -> Array:

@@ -11,9 +11,9 @@ from typing import Any
 
 from fsdlib.errors import ArtifactError, FsdError, error_text
 from fsdlib.pipeline.execute.watch import watching
-from fsdlib.pipeline.plan.keys import file_digest, fingerprint
 from fsdlib.pipeline.plan.sources import importable
 from fsdlib.pipeline.store import uses
+from fsdlib.pipeline.store.digests import file_digest, fingerprint
 from fsdlib.pipeline.store.layout import (
     Request,
     artifact_path,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal
 
-from fsdlib.components import Count, InputFile, component
+from fsdlib.components import Count, InputFile, Positive, component
 from fsdlib.problems.covariances import Covariance
 from fsdlib.tables.cells import Layout, options_as_keys
 from fsdlib.tables.matrix import read_matrix
@@ -19,6 +19,7 @@ def read_covariance(
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
     skip_row: list[Count] | None = None,
+    max_memory: Positive | None = None,
 ) -> Covariance:
     r"""Read a covariance from a file that holds the matrix, or its diagonal as a row or a column.
 
@@ -39,6 +40,8 @@ def read_covariance(
         The sheet of a workbook.
     skip_row : list of int, optional
         Rows to leave out, counted from 1.
+    max_memory : float, optional
+        A file that needs more GB is refused. By default, what is free.
 
     Returns
     -------
@@ -55,5 +58,5 @@ def read_covariance(
     Covariance(p=2, dense)
     """
     with options_as_keys():
-        layout = Layout(delimiter, decimal, encoding, sheet, skip_row or ())
-        return Covariance(read_matrix(Path(path).expanduser(), layout), f"the covariance in {path}")
+        layout = Layout(delimiter, decimal, encoding, sheet, skip_row or (), max_memory)
+        return Covariance(read_matrix(Path(path), layout), f"the covariance in {path}")

@@ -57,7 +57,7 @@ class FirstFeatures(LinearModel):
         self.source, self.p = require(of, LinearModel), whole("m", m)
         if self.p > of.p:
             raise InputError(f"m = {m}, but the problem has only p = {of.p} features")
-        if self.p >= of.explicit_columns < of.p:
+        if self.p > of.unrotated_columns:
             raise InputError(f"m = {m} reaches the Bartlett tail: set bartlett to false")
         self._seen, missed = (
             _cut(of, self.p) if isinstance(of, LinearProblem) else _projected(of, self.p)

@@ -87,7 +87,7 @@ class LinearProblem(LinearModel):
             raise InputError("bartlett needs a Gaussian design")
         if self.spectrum.values[-1] > self.spectrum.values.min():
             raise InputError("bartlett needs the last level of the spectrum to be the lowest")
-        head = int(self.spectrum.multiplicities[:-1].sum())
+        self.unrotated_columns = head = int(self.spectrum.multiplicities[:-1].sum())
         if len(self.leading_signal) <= head:
             return head
         in_tail = np.linalg.norm(self.leading_signal[head:])
@@ -153,7 +153,7 @@ class LinearProblem(LinearModel):
         return Modes(variance, multiplicity, energy, self.noise_std, design=self.design)
 
     def coordinates(self) -> Modes:
-        if self.bartlett and self.explicit_columns > self.spectrum.multiplicities[:-1].sum():
+        if self.explicit_columns > self.unrotated_columns:
             raise InputError(
                 "bartlett rotates the signal in the last level, which changes its l_q norm: set it "
                 "to false, since a prediction draws nothing"

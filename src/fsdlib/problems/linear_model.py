@@ -93,6 +93,11 @@ class LinearModel(Problem):
         return self.p
 
     @cached_property
+    def unrotated_columns(self) -> int:
+        """How many of those are as the user gave them, and not turned towards the signal."""
+        return self.explicit_columns
+
+    @cached_property
     def design(self) -> Law | None:
         """The law of the whitened features, where they are known to be independent."""
         return Gaussian() if type(self).draw is LinearModel.draw else None

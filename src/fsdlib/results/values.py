@@ -75,8 +75,8 @@ class Values:
     def is_text(self) -> bool:
         return self.data.dtype.kind in "OU"
 
-    def array(self, values: NDArray | None = None) -> xr.DataArray:
-        return xr.DataArray(self.value if values is None else values, self.labels, self.dims)
+    def array(self) -> xr.DataArray:
+        return xr.DataArray(self.value, self.labels, self.dims)
 
     def counted_once(self, dims: Sequence[str]) -> Mask:
         """`given`, without the repeats along those of these dimensions that a cell lacks."""

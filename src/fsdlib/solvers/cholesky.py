@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from fsdlib.core.arrays import Array
-from fsdlib.solvers.design import EPS, Design, Matrix
+from fsdlib.core.arrays import EPS, Array
+from fsdlib.solvers.design import Design, Matrix
 
 # By the bytes of an entry.
 ROUTINES = {

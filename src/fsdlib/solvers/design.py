@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fsdlib.core.arrays import Array, Indices, finite_array
+from fsdlib.core.arrays import EPS, Array, Indices, finite_array
 from fsdlib.errors import InputError
 
 Matrix = NDArray[Any]  # of float32 or float64
-EPS = float(np.finfo(float).eps)
 # With fewer rows than this, exact float64 steps cost less than iterating in float32.
 LARGE = 64
 # Under an l_1 norm, a column is worth taking in if its product with the dual passes this.

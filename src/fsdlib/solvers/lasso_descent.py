@@ -8,11 +8,11 @@ import numpy as np
 from scipy.linalg import qr, qr_delete
 from scipy.linalg.blas import dtrsv
 
-from fsdlib.core.arrays import Array, Indices
+from fsdlib.core.arrays import EPS, Array, Indices
 from fsdlib.core.fits import PenalizedFit
 from fsdlib.core.norms import lq_norm
 from fsdlib.solvers.certificate import GAP
-from fsdlib.solvers.design import EPS, PRICE, column_lengths, columns_of, largest
+from fsdlib.solvers.design import PRICE, column_lengths, columns_of, largest
 from fsdlib.solvers.lasso_program import Point, Program
 
 # The part of a vector outside a span is rounding, if it is under this share of the vector.

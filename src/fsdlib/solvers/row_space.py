@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.linalg import lapack, lstsq, qr, solve_triangular
 
-from fsdlib.core.arrays import Array, Indices
+from fsdlib.core.arrays import EPS, Array, Indices
 from fsdlib.core.norms import lq_norm
-from fsdlib.solvers.design import EPS, Design, column_lengths, column_squares
+from fsdlib.solvers.design import Design, column_lengths, column_squares
 
 
 class RowSpace:

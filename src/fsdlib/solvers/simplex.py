@@ -7,8 +7,8 @@ therefore costs pivots, not correctness.
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from fsdlib.core.arrays import Array, Indices
-from fsdlib.solvers.design import EPS, PRICE, Design, column_lengths, largest
+from fsdlib.core.arrays import EPS, Array, Indices
+from fsdlib.solvers.design import PRICE, Design, column_lengths, largest
 
 MAX_ROUNDS = 200
 

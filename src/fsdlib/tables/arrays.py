@@ -31,7 +31,7 @@ def read_frame(frame: pd.DataFrame, layout: Layout, wanted: Wanted) -> Cells:
             raise InputError(f"column '{shown(names[i])}' must hold real numbers, words or dates")
     cells = notation_of([], layout).cells(frame.set_axis(range(1, len(frame) + 1)), names)
     cells.categorical = {i for i, dtype in enumerate(frame.dtypes) if dtype.name == "category"}
-    cells.keep_rows(~np.isin(cells.rows, list(layout.skip_rows)))
+    cells.keep_rows(~np.isin(cells.rows, list(layout.skip_row)))
     return cells
 
 

@@ -42,7 +42,7 @@ class Layout:
     decimal: str | None = None
     encoding: str = "utf-8-sig"
     sheet: str | None = None
-    skip_rows: Sequence[int] = ()
+    skip_row: Sequence[int] = ()
     max_memory: float | None = None
     na: Sequence[str] = ()
     spelling: Literal["merge", "keep"] | None = None

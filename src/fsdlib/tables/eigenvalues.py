@@ -81,7 +81,7 @@ def _roles(cells: Cells, given: Sequence[str] | None, drop: Sequence[str]) -> di
         names = {column: cells.names[column] for column in formats.columns_in_use(cells, drop, [])}
         if len(names) == 1 and _ROLES.get(plain(*names.values()), "eigenvalue") == "eigenvalue":
             return {"eigenvalue": next(iter(names))}
-        if not any(names.values()):
+        if names and not any(names.values()):
             raise InputError(
                 f"row {cells.rows[0]} has {len(names)} numbers and no header that names the column "
                 "eigenvalue; say what they are, as in --columns eigenvalue,multiplicity (or "
@@ -103,5 +103,6 @@ def _roles(cells: Cells, given: Sequence[str] | None, drop: Sequence[str]) -> di
                 f"columns {roles[role] + 1} and {column + 1} are both the {role}; give --columns"
             )
     if "eigenvalue" not in roles:
-        raise InputError("no column holds the eigenvalues; name them all with --columns")
+        remedy = "--drop leaves none" if drop and not names else "name them all with --columns"
+        raise InputError(f"no column holds the eigenvalues; {remedy}")
     return roles

@@ -21,6 +21,7 @@ READERS = {".xlsx": read_workbook, ".xlsm": read_workbook, ".npz": read_npz, ".n
 READERS |= {".parquet": read_parquet} | dict.fromkeys([".nc", ".nc4", ".netcdf"], read_netcdf)
 UNREAD = (".xls", ".ods", ".feather", ".json", ".pkl", ".mat", ".h5", ".tar", ".zst")
 _DAMAGE = (ValueError, LookupError, EOFError, SyntaxError, zipfile.BadZipFile, zlib.error)
+IF_MISSING = "--na {word} if it means missing"
 _INDEX_NAME = re.compile(r"index|idx|level0|#|row(names?|no|number)?|(row|sample|record|obs)?id")
 
 
@@ -38,7 +39,7 @@ def read_cells(path: Path, layout: Layout, wanted: Wanted) -> Cells:
     if suffix in UNREAD:
         raise InputError(f"{suffix} is not read; save the table as CSV, xlsx or parquet")
     try:
-        return READERS.get(suffix, read_text)(path, layout, wanted)
+        return READERS.get(suffix, read_text)(path.expanduser(), layout, wanted)
     except InputError:
         raise
     except (OSError, lzma.LZMAError, *_DAMAGE) as error:
@@ -86,8 +87,13 @@ def _is_index(cells: Cells, column: int, first: bool) -> bool:
     )
 
 
-def require_numbers(cells: Cells, columns: Sequence[int], remedy: str, or_else: str = "") -> None:
-    """Refuse text. `remedy` is for a column full of it, and {} stands for the column's name."""
+def require_numbers(
+    cells: Cells, columns: Sequence[int], remedy: str, or_else: Sequence[str] = ()
+) -> None:
+    """Refuse text. `remedy` is for a column full of it, and `or_else` for a stray word.
+
+    In both, {} stands for the column's name and {word} for the text.
+    """
     if not (text_columns := [column for column in columns if column in cells.text]):
         return
     column, others = text_columns[0], [cells.label(i) for i in text_columns[1:]]
@@ -96,13 +102,11 @@ def require_numbers(cells: Cells, columns: Sequence[int], remedy: str, or_else: 
     if is_number(word):
         remedy = "write all numbers with one decimal mark, and name it with --decimal"
     elif not np.isnan(cells.values[:, column]).all():
-        remedy = (
-            f"correct it, or give --skip-row {cells.rows[row]}, or --na '{word}' if it means "
-            f"missing; or else {or_else or remedy}"
-        )
+        remedy = ", or ".join([f"correct it, or give --skip-row {cells.rows[row]}", *or_else])
+    blanks = {"{}": cells.label(column), "{word}": word}
     raise InputError(
         f"{cells.place(row, column)} holds the text '{word}'; "
-        + remedy.replace("{}", f"'{cells.label(column)}'")
+        + re.sub(r"\{(word)?\}", lambda blank: f"'{blanks[blank[0]]}'", remedy)
         + (f". There is also text in {listed(others)}" if others else "")
     )
 

@@ -9,7 +9,7 @@ from fsdlib.core.arrays import Array
 from fsdlib.core.standardise import varying_columns
 from fsdlib.errors import InputError
 from fsdlib.tables.cells import Cells, Layout, listed, plain, shown
-from fsdlib.tables.formats import incomplete_rows, require_numbers
+from fsdlib.tables.formats import IF_MISSING, incomplete_rows, require_numbers
 
 LEAST_ROWS = 4
 
@@ -67,7 +67,8 @@ def codes_of(cells: Cells, column: int, levels: list[str], merged: bool) -> np.n
 
 def clean(cells: Cells, numeric: Collection[int], needed: list[int], remedy: str | None) -> None:
     """Refuse text among numbers, and leave out the rows that lack a needed value."""
-    require_numbers(cells, sorted(numeric), "give --drop {}, or --one-hot {} for categories")
+    other_uses = "--drop {}, or --one-hot {} for categories"
+    require_numbers(cells, sorted(numeric), f"give {other_uses}", [IF_MISSING, other_uses])
     if (rows := incomplete_rows(cells, sorted(needed), remedy)).any():
         cells.notes.append(f"Left out for a missing value: row {listed(cells.rows[rows])}.")
         cells.keep_rows(~rows)
@@ -93,14 +94,19 @@ def encode(
     return X, encoding
 
 
-def target_values(cells: Cells, column: int, layout: Layout) -> tuple[Array, list[str]]:
-    """The numbers; or for a target of words their places in a list, and that list."""
+def target_values(
+    cells: Cells, column: int, layout: Layout, or_else: Sequence[str] = ()
+) -> tuple[Array, list[str]]:
+    """The numbers; or for a target of words their places in a list, and that list.
+
+    `or_else` are the caller's own remedies for a word among the numbers.
+    """
     y, words = cells.values[:, column].copy(), []
     if column in cells.categorical | cells.truths or np.isnan(y).mean() > 0.5:
         words = levels_of(cells, column, layout)
         y = codes_of(cells, column, words, layout.spelling == "merge").astype(float)
     else:
-        require_numbers(cells, [column], "", "--task classification")
+        require_numbers(cells, [column], "", [IF_MISSING, *or_else])
     if np.ptp(y) == 0:
         first = shown(cells.words(column)[0])
         raise InputError(f"the target '{cells.label(column)}' is {first} in every row")

@@ -66,7 +66,7 @@ def _read_stream(stream: TextIO, layout: Layout, wanted: Wanted) -> Cells:
     stream.seek(0)
     for _ in range(header.number):
         stream.readline()
-    skipped = sorted({row - header.number - 1 for row in layout.skip_rows if row > header.number})
+    skipped = sorted({row - header.number - 1 for row in layout.skip_row if row > header.number})
     try:
         frame = pd.read_csv(
             stream,
@@ -122,7 +122,7 @@ def _split(lines: Iterable[str], delimiter: str, layout: Layout) -> Iterator[Row
     reader = csv.reader(tidy, delimiter=delimiter, skipinitialspace=True)
     with suppress(csv.Error):  # the wrong delimiter makes a long line one oversized cell
         for cells in reader:
-            if reader.line_num not in layout.skip_rows and any(map(str.strip, cells)):
+            if reader.line_num not in layout.skip_row and any(map(str.strip, cells)):
                 yield Row(reader.line_num, cells)
 
 

@@ -53,7 +53,7 @@ def read_workbook(path: Path, layout: Layout, wanted: Wanted) -> Cells:
 def _rows(sheet: Any, layout: Layout, last: int | None = None) -> list[Row]:
     sheet.reset_dimensions()  # or a stray cell would pad every row above it
     rows = enumerate(sheet.iter_rows(max_row=last, values_only=True), 1)
-    kept = (Row(i, list(cells)) for i, cells in rows if cells and i not in layout.skip_rows)
+    kept = (Row(i, list(cells)) for i, cells in rows if cells and i not in layout.skip_row)
     return [Row(row.number, row.cells[: row.width]) for row in kept if row.width]
 
 

@@ -65,7 +65,7 @@ class Analysis:
 
     def save(self, out: str | Path, overwrite: bool = False) -> None:
         """Write the report, the numbers, and the model that `fsd apply` reads."""
-        out, study = Path(out), self._study
+        out, study = Path(out).expanduser(), self._study
         check_folder(out, self._file, overwrite, [MODEL, COEFFICIENTS])
         config = (
             {"file": self._file and self._file.name} | asdict(study.asked) | asdict(self._layout)
@@ -126,9 +126,9 @@ def analyze(
     """
     asked, layout = sorted_into(TableQuestion, options | {"target": str(target)})
     methods_named(asked.filters)
-    file = Path(table) if isinstance(table, str | Path) else None
+    file = Path(table).expanduser() if isinstance(table, str | Path) else None
     if out is not None:
-        check_folder(Path(out), file, overwrite, [MODEL, COEFFICIENTS])
+        check_folder(Path(out).expanduser(), file, overwrite, [MODEL, COEFFICIENTS])
     with _cells(table, layout, Wanted([asked.target], kernel=asked.kernel != "linear")) as cells:
         prepared = table_of(cells, asked, layout)
     del cells

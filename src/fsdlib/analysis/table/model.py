@@ -20,7 +20,7 @@ from fsdlib.learners.nested.discriminant import discriminant
 from fsdlib.learners.similarity import Similarity
 from fsdlib.pipeline.store.artifacts import load_artifact
 from fsdlib.tables.cells import Cells, listed, plain, shown
-from fsdlib.tables.formats import incomplete_rows, require_numbers
+from fsdlib.tables.formats import IF_MISSING, incomplete_rows, require_numbers
 from fsdlib.tables.table import Encoding, codes_of
 
 MODEL = "model.nc"
@@ -86,7 +86,8 @@ class Model:
     def predictions(self, cells: Cells, asked: NewRows) -> pd.DataFrame:
         """For each row, its number in the file and its `prediction`."""
         columns = self._columns(cells)
-        require_numbers(cells, columns[: self.encoding.numeric], "the model needs numbers there")
+        numeric = columns[: self.encoding.numeric]
+        require_numbers(cells, numeric, "the model needs numbers there", [IF_MISSING])
         if asked.missing == "refuse":
             incomplete_rows(
                 cells, columns, "fill it in, or give --missing impute or --skip-row {row}"

@@ -8,6 +8,7 @@ from fsdlib.analysis.table.compute import Study
 from fsdlib.analysis.wording import GLOSSARY, counted, method_name, rounded
 from fsdlib.figures.reports import table as pictures
 from fsdlib.figures.reports.page import Grid, Section
+from fsdlib.learners.forecast.curve import QUOTED
 from fsdlib.tables.cells import shown
 
 SHOWN_FEATURES = 10
@@ -66,7 +67,7 @@ def _trust(study: Study) -> Section:
 
 def _more_rows(study: Study) -> Section:
     rows, amounts = [], not study.table.classes
-    for size in (2, 4, 8) * np.array(len(study.table.y)):
+    for size in np.multiply(QUOTED, len(study.table.y)):
         at = study.result.sel(n=size)
         error, low, high = (rounded(at[f"error{end}"] ** 0.5) for end in ("", "_low", "_high"))
         errors = [error, f"{low} to {high}"] * amounts

@@ -195,7 +195,7 @@ def _target(cells: Cells, column: int, task: str | None, layout: Layout) -> tupl
         cells.categorical.add(column)
     elif column not in cells.categorical:
         _refuse_amounts(cells, column, "--task classification")
-    y, classes = target_values(cells, column, layout)
+    y, classes = target_values(cells, column, layout, ["--task classification"])
     if task == "regression":
         if column in cells.text:
             raise InputError(

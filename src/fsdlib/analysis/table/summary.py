@@ -6,7 +6,7 @@ import xarray as xr
 
 from fsdlib.analysis.table.answer import explained
 from fsdlib.analysis.table.compute import Study
-from fsdlib.learners.forecast.curve import CURVE, NEEDED
+from fsdlib.learners.forecast.curve import CURVE, NEEDED, QUOTED
 
 
 def summary_of(study: Study) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def summary_of(study: Study) -> dict[str, Any]:
         margin["margin_error_se"] = result["margin_cv_risk_se"]
     forecast = None
     if not study.no_forecast:
-        sizes = result.sel(n=[factor * len(table.y) for factor in (2, 4, 8)])
+        sizes = result.sel(n=[factor * len(table.y) for factor in QUOTED])
         keys = ["n", *CURVE, *(key for key in NEEDED if key in result)]
         forecast = {key: sizes[key].values.tolist() for key in keys}
     return {

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from fsdlib.core.arrays import Array
 from fsdlib.core.gives import Gives
+from fsdlib.errors import InputError
+from fsdlib.problems.subspace import Subspace, leaves_a_tail
 
 SURROGATE = Gives(
     free_identity_error="relative distance from the part on V_Jc to the map of the residual",
@@ -17,6 +19,13 @@ SURROGATE = Gives(
 
 # From coefficients on V_J: the best part on V_Jc, and the exact and classical losses.
 Completion = Callable[[Array], tuple[Array, float, float]]
+
+
+def has_two_parts(subspace: Subspace | None) -> None:
+    """The precheck: a classical estimator needs something to fit, and the map something to use."""
+    leaves_a_tail(subspace)
+    if subspace is not None and not len(subspace.head):
+        raise InputError("V_J is empty, so there is no classical estimator on it: give k >= 1")
 
 
 def compare_with_surrogate(

@@ -13,7 +13,11 @@ from fsdlib.core.arrays import Array, finite_array, real_array
 from fsdlib.core.fits import Solution
 from fsdlib.core.gives import Gives
 from fsdlib.core.norms import Exponent, is_euclidean, lq_norm
-from fsdlib.decomposition.self_regularization.common import SURROGATE, compare_with_surrogate
+from fsdlib.decomposition.self_regularization.common import (
+    SURROGATE,
+    compare_with_surrogate,
+    has_two_parts,
+)
 from fsdlib.errors import InputError
 from fsdlib.estimators.m_estimator import lq_m_estimator
 from fsdlib.estimators.min_norm import min_norm_interpolant
@@ -71,7 +75,12 @@ def _absorbs(n: int, subspace: Subspace) -> None:
         raise InputError(f"the map A needs n = {n} free coordinates with variance, but has {rank}")
 
 
-@component("decomposition", gives=SURROGATE, rotation_invariant=is_euclidean, precheck=_absorbs)
+def _can_compare(n: int, subspace: Subspace) -> None:
+    has_two_parts(subspace)
+    _absorbs(n, subspace)
+
+
+@component("decomposition", gives=SURROGATE, rotation_invariant=is_euclidean, precheck=_can_compare)
 def interpolant_surrogate(
     problem: LinearProblem, X: Array, y: Array, coef: Array, subspace: AlongAxes, q: Exponent
 ) -> xr.Dataset:

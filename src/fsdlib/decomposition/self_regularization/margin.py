@@ -13,7 +13,11 @@ from fsdlib.core.arrays import Array, finite_array, labels_for, real_array, sign
 from fsdlib.core.fits import Solution
 from fsdlib.core.gives import Gives
 from fsdlib.core.norms import lq_norm
-from fsdlib.decomposition.self_regularization.common import SURROGATE, compare_with_surrogate
+from fsdlib.decomposition.self_regularization.common import (
+    SURROGATE,
+    compare_with_surrogate,
+    has_two_parts,
+)
 from fsdlib.errors import InputError
 from fsdlib.estimators.max_margin import least_norm_with_margins
 from fsdlib.estimators.squared_hinge import squared_hinge_svm
@@ -71,6 +75,7 @@ def map_b(X: ArrayLike, y: ArrayLike, mu: ArrayLike, coordinates: ArrayLike) -> 
 
 
 def _absorbs(n: int, subspace: Subspace) -> None:
+    has_two_parts(subspace)
     if subspace.tail.p < n:
         raise InputError(f"the map B needs n = {n} free coordinates, but has {subspace.tail.p}")
 

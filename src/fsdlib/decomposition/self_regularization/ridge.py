@@ -6,11 +6,15 @@ import xarray as xr
 from fsdlib.components import Positive, component
 from fsdlib.core.arrays import Array
 from fsdlib.core.gives import Gives
-from fsdlib.decomposition.self_regularization.common import SURROGATE, compare_with_surrogate
+from fsdlib.decomposition.self_regularization.common import (
+    SURROGATE,
+    compare_with_surrogate,
+    has_two_parts,
+)
 from fsdlib.estimators.kernel import two_stage_ridge
 from fsdlib.estimators.spectral import spectral_path
 from fsdlib.problems.linear import LinearProblem
-from fsdlib.problems.subspace import AlongAxes, leaves_a_tail
+from fsdlib.problems.subspace import AlongAxes
 
 RIDGE_SURROGATE = SURROGATE | Gives(
     head_identity_error="distance to the minimiser of Proposition 8",
@@ -18,7 +22,7 @@ RIDGE_SURROGATE = SURROGATE | Gives(
 )
 
 
-@component("decomposition", gives=RIDGE_SURROGATE, precheck=leaves_a_tail)
+@component("decomposition", gives=RIDGE_SURROGATE, precheck=has_two_parts)
 def ridge_surrogate(
     problem: LinearProblem, X: Array, y: Array, subspace: AlongAxes, t: Positive
 ) -> xr.Dataset:

@@ -10,8 +10,8 @@ import xarray as xr
 
 from fsdlib.errors import UnknownName
 from fsdlib.figures.canvas import Canvas
-from fsdlib.figures.gallery import templates
 from fsdlib.figures.page import Layout, Panel, render
+from fsdlib.figures.templates import filled
 from fsdlib.results.quantities import Results
 from fsdlib.results.values import Values
 
@@ -77,4 +77,4 @@ def log_limits(values: Any, decades: float, above: float | None = None) -> tuple
 
 
 def report_page(title: str, sections: list[Section]) -> str:
-    return templates().get_template("reports/report.html").render(title=title, sections=sections)
+    return filled("reports/report.html", title=title, sections=sections)

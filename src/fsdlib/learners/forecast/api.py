@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from fsdlib.core.arrays import Array, checked_data, finite_array, positive
 from fsdlib.core.gives import Gives
 from fsdlib.errors import InputError
-from fsdlib.learners.forecast.curve import LEAST_ROWS, REACH, LearningCurve
+from fsdlib.learners.forecast.curve import LEAST_ROWS, QUOTED, REACH, LearningCurve
 from fsdlib.learners.repeats import mostly_distinct, repeated_rows
 from fsdlib.learners.similarity import Similarity
 from fsdlib.learners.training import Preprocessing, Training
@@ -100,7 +100,7 @@ def forecast(
 
 
 def _sizes(n: ArrayLike | None, rows: int) -> Array:
-    sizes = np.atleast_1d(finite_array("n", [2 * rows, 4 * rows, 8 * rows] if n is None else n))
+    sizes = np.atleast_1d(finite_array("n", np.multiply(QUOTED, rows) if n is None else n))
     if sizes.ndim > 1 or np.any((sizes < rows) | (sizes > REACH * rows) | (sizes % 1 != 0)):
         raise InputError(
             f"n must be whole numbers of rows from {rows:,} to {REACH * rows:,}: a sample says "

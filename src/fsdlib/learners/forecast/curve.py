@@ -15,6 +15,8 @@ from fsdlib.learners.selection import standard_error
 from fsdlib.learners.training import Training
 
 REACH, LEAST_ROWS = 8, 20
+# The multiples of the rows that a forecast is quoted for.
+QUOTED = (2, 4, REACH)
 FACTORS = np.geomspace(1, REACH, 25)
 # In units of the centred Gram matrix's mean eigenvalue.
 PENALTIES = np.geomspace(1e-6, 1e4, 41)

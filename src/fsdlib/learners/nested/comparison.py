@@ -13,7 +13,7 @@ from fsdlib.filters import Ridge
 from fsdlib.learners.nested.discriminant import discriminant
 from fsdlib.learners.nested.folds import Plan, Trial, mean_and_error
 from fsdlib.learners.nested.methods import Filtered, Method
-from fsdlib.learners.selection import LOSS_ENTRIES
+from fsdlib.learners.selection import LOSS_ENTRIES, tied_for_least
 from fsdlib.learners.training import Preprocessing, Training
 
 # To displace the first, a method or a scaling must gain this many paired standard errors, and
@@ -130,7 +130,7 @@ class Comparison:
         totals = sums.sum(axis=1)
 
         def least(path: slice) -> int:
-            return path.start + int(np.argmax(totals[path] <= totals[path].min() * (1 + 1e-10)))
+            return path.start + int(tied_for_least(totals[path])[0])
 
         def preferred(places: list[int], errors: float, share: float) -> int:
             gain, error = mean_and_error(sums[places[0]] - sums[places], counts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from fsdlib.pipeline.plan.keys import parsed
+from fsdlib.pipeline.store.digests import parsed
 from fsdlib.pipeline.store.layout import PACKAGE
 
 # Its kind, its name if that is given, and what it decorates. Parsing every file is slow.

@@ -8,7 +8,7 @@ import xarray as xr
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.arguments import Resolver, load, words_in
 from fsdlib.pipeline.config.calls import Call
-from fsdlib.pipeline.execute.returned import returned_dataset
+from fsdlib.pipeline.config.returned import returned_dataset
 
 
 class Deferred:

@@ -105,7 +105,7 @@ class Figure(Model):
     style: Style | list[Style] = []
     """Styles of matplotlib's, paths of style files, or settings such as `{font.size: 9}`."""
     colours: list[str] | dict[str | float, str] = []
-    """Colours for the series in their order, or by label, as in `{ridge: '#1b9e77'}`."""
+    """For the series in their order, or for series and layers by label: `{ridge: '#1b9e77'}`."""
     legend: Place = "below"
     """Below the panels, `none`, or inside them: `best`, `upper left` and so on."""
     letters: bool = True

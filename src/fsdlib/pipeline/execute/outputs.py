@@ -14,7 +14,7 @@ from fsdlib.core.gives import OF_FIT, Gives
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.calls import Call
 from fsdlib.pipeline.config.contracts import marker
-from fsdlib.pipeline.execute.returned import returned_dataset
+from fsdlib.pipeline.config.returned import returned_dataset
 from fsdlib.pipeline.store.columns import Column, Columns, columns_of, storable
 from fsdlib.pipeline.store.stacking import Places, at_labels, stack
 

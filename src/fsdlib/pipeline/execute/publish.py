@@ -16,10 +16,11 @@ from fsdlib.figures.tables import tabulate
 from fsdlib.pipeline.config.calls import Call
 from fsdlib.pipeline.config.loading import saved_settings
 from fsdlib.pipeline.config.mistakes import Mistakes, foreign_code, in_file
-from fsdlib.pipeline.plan.keys import file_digest
 from fsdlib.pipeline.store.artifacts import join_blocks, loaded, open_artifact
 from fsdlib.pipeline.store.columns import MISSING, Column, columns_of, is_presence, labels_along
+from fsdlib.pipeline.store.digests import file_digest
 from fsdlib.pipeline.store.layout import (
+    FIGURES,
     FORMAT,
     Request,
     artifact_path,
@@ -131,9 +132,10 @@ def publish(request: Request, confirm: Callable[[], None]) -> None:
     for path, (header, rows) in sheets.items():
         write_csv(path, header, rows)
     written = {path.as_posix(): file_digest(path) for path in (*contents, *sheets)}
-    for path, known in peek(record_path(name)).get("figures", {}).items():
-        if path not in written and file_digest(path) == known:  # or it would pass for current
-            Path(path).unlink()
+    before = peek(record_path(name)).get("figures", {})
+    for path in FIGURES.glob(f"{name}.*"):  # what is left of ours would pass for current
+        if (place := path.as_posix()) not in written and file_digest(path) == before.get(place, ""):
+            path.unlink()
     kept = ("key", "seed", "replicates", "settings", "overrides", "text", "config", "yaml")
     record = {field: request[field] for field in kept}
     sizes = {s: {p.as_posix(): p.stat().st_size for p in paths} for s, paths in artifacts.items()}

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from fsdlib.core.files import write_csv, write_text
 from fsdlib.figures.gallery import gallery_page
-from fsdlib.pipeline.plan.cache import own_experiments
-from fsdlib.pipeline.store.layout import CHECKS, GALLERY, GALLERY_RECORD, Request
+from fsdlib.pipeline.store.layout import CHECKS, GALLERY, GALLERY_RECORD, Request, own_experiments
 from fsdlib.pipeline.store.records import peek, published, read_record
 from fsdlib.results.wording import CHECK_COLUMNS, check_rows
 

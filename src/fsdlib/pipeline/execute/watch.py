@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fsdlib.errors import ArtifactError
-from fsdlib.pipeline.plan.keys import fingerprint
+from fsdlib.pipeline.store.digests import fingerprint
 from fsdlib.pipeline.store.layout import PACKAGE, SCRATCH
 from fsdlib.pipeline.store.uses import PATTERN, Uses, name_of, path_of
 

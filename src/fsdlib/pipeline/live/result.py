@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 import xarray as xr
 
 from fsdlib.errors import InputError, choices
-from fsdlib.figures.gallery import result_html
 from fsdlib.figures.page import SCREEN_DPI, Page, Sheet
 from fsdlib.figures.tables import Table, tabulate
+from fsdlib.figures.templates import filled
 from fsdlib.pipeline.config import models
-from fsdlib.pipeline.config.mistakes import in_file
+from fsdlib.pipeline.config.mistakes import in_file, under
 from fsdlib.pipeline.config.validation import checked, validated
 from fsdlib.pipeline.execute.publish import draw, labels_of, results_from, run_checks, stored_stage
 from fsdlib.pipeline.live.functions import Functions
@@ -32,6 +32,24 @@ from fsdlib.results.wording import (
 
 class UnknownStage(InputError, KeyError):
     __str__ = InputError.__str__  # a KeyError would put the message in quotes
+
+
+class _Watched(dict[str, str]):
+    """Choices by name, which note the names that a figure looks up."""
+
+    def __init__(self, chosen: Mapping[str, str]) -> None:
+        super().__init__(chosen)
+        self.asked: set[str] = set()
+
+    def get(self, name: str, default: Any = None) -> Any:
+        self.asked.add(name)
+        return super().get(name, default)
+
+    def refuse_unused(self, but: Container[str]) -> None:
+        for name in self:
+            if name not in self.asked and name not in but:
+                hint = choices(name, sorted(self.asked))
+                raise InputError(f"nothing in the figure is called '{name}': {hint}")
 
 
 class ExperimentResult(Mapping[str, xr.Dataset]):
@@ -93,6 +111,7 @@ class ExperimentResult(Mapping[str, xr.Dataset]):
         """The experiment's figure, drawn anew as a matplotlib figure.
 
         `keys` replace those of `figure`, as in `plot(width=3.25, legend="upper right")`.
+        `labels` are added to the file's.
         """
         return self._page(keys).figure
 
@@ -108,6 +127,8 @@ class ExperimentResult(Mapping[str, xr.Dataset]):
         return self._table(values, keys).latex(labels_of(self._request))
 
     def _table(self, values: tuple[Quantity, ...], keys: dict[str, Any]) -> Table:
+        if len(values) == 1 and isinstance(values[0], list | tuple):
+            values = tuple(values[0])
         with in_file("table"):
             table = validated(models.Table, self._functions.plain({"values": values} | keys))
             return tabulate(self._results, **table_keys(table))
@@ -119,9 +140,16 @@ class ExperimentResult(Mapping[str, xr.Dataset]):
             if "panels" in (changes := self._functions.plain(keys or {})):
                 raise InputError("to change the panels, pass overrides to run_experiment")
             looks = looks_of(figure | changes | {"panels": [{"layers": [{}]}]})
+            looks["labels"] = figure["labels"] | looks["labels"]
+        by_name = [key for key in ("labels", "colours") if isinstance(changes.get(key), dict)]
+        looks |= {key: _Watched(looks[key]) for key in by_name}
         request = self._request | {"figure": looks | {"panels": figure["panels"]}}
         with self._functions.findable(), in_file(self._request["experiment"]):
-            return draw(request, self._results)
+            page = draw(request, self._results)
+        for key in by_name:
+            with in_file("plot"), under(key):
+                looks[key].refuse_unused(but=figure[key])
+        return page
 
     def _sizes(self) -> dict[str, str]:
         return {
@@ -144,4 +172,5 @@ class ExperimentResult(Mapping[str, xr.Dataset]):
             page = self._page()
             picture["png"] = base64.b64encode(page.picture("png")).decode()
             picture["width"] = round(SCREEN_DPI * page.figure.get_figwidth())
-        return result_html(self._request | {"checks": self._checks}, self._sizes(), picture)
+        record = self._request | {"checks": self._checks}
+        return filled("result.html", record=record, stages=self._sizes(), picture=picture)

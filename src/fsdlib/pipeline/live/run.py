@@ -23,10 +23,9 @@ from fsdlib.pipeline.live.functions import Functions
 from fsdlib.pipeline.live.result import ExperimentResult
 from fsdlib.pipeline.plan import resources
 from fsdlib.pipeline.plan.build import experiment_requests
-from fsdlib.pipeline.plan.cache import known_experiments
 from fsdlib.pipeline.store.artifacts import provenance
 from fsdlib.pipeline.store.columns import Columns
-from fsdlib.pipeline.store.layout import Request
+from fsdlib.pipeline.store.layout import Request, known_experiments
 
 QUIET_SECONDS = 2
 UNNAMED = "experiment"

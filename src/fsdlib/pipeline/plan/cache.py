@@ -11,9 +11,9 @@ from typing import Any
 from fsdlib.core.files import write_text
 from fsdlib.errors import ConfigError, choices
 from fsdlib.pipeline.config.mistakes import Mistake, in_file
-from fsdlib.pipeline.plan.keys import digest, file_digest
 from fsdlib.pipeline.plan.sources import Sources, importable
 from fsdlib.pipeline.store import uses
+from fsdlib.pipeline.store.digests import digest, file_digest
 from fsdlib.pipeline.store.layout import (
     BUNDLED,
     DATA,
@@ -21,28 +21,15 @@ from fsdlib.pipeline.store.layout import (
     PACKAGE,
     SCRATCH,
     SNAKEFILE,
+    known_experiments,
+    own_experiments,
     request_path,
+    yaml_files,
 )
 
 Plan = dict[str, Any]
 GALLERY_TEMPLATE = PACKAGE / "figures" / "gallery.html"
 _SUMMARY = {"key", "cost", "replicates", "block", "text", "drawn", "settings", "overrides"}
-
-
-def _yaml_files(folder: Path) -> list[Path]:
-    return [
-        path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() in (".yaml", ".yml")
-    ]
-
-
-def own_experiments() -> dict[str, Path]:
-    return {path.stem: path for path in _yaml_files(EXPERIMENTS)}
-
-
-def known_experiments() -> dict[str, Path]:
-    """This folder's own experiments, and then the built-in ones that they do not replace."""
-    own = own_experiments()
-    return own | {path.stem: path for path in _yaml_files(BUNDLED / EXPERIMENTS)} | own
 
 
 def load_plan(
@@ -58,7 +45,7 @@ def load_plan(
     code = [
         path for pattern in ("*.py", "*.pyi", "*.html") for path in sorted(PACKAGE.rglob(pattern))
     ]
-    files = [*_yaml_files(BUNDLED / EXPERIMENTS), *_yaml_files(EXPERIMENTS)]
+    files = [*yaml_files(BUNDLED / EXPERIMENTS), *yaml_files(EXPERIMENTS)]
     # Read before planning: an edit made meanwhile then invalidates the cache, and is not missed.
     digests = {str(path): file_digest(path) for path in [*code, *files]}
     program = digest([str(Path.cwd()), [digests[str(path)] for path in code]])
@@ -163,7 +150,7 @@ def _chosen(names: list[str] | str | None, overridden: Iterable[str]) -> dict[st
 
 
 def _refuse_twins(path: Path) -> None:
-    for other in _yaml_files(path.parent):
+    for other in yaml_files(path.parent):
         if other != path and other.stem.casefold() == path.stem.casefold():
             raise ConfigError(
                 f"{path}: {other.name} names the same experiment, so rename or remove one"

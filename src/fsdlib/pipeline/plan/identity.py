@@ -7,9 +7,9 @@ from typing import Any
 from fsdlib.pipeline.config.calls import input_files, specs_in, target_name
 from fsdlib.pipeline.config.contracts import component_at
 from fsdlib.pipeline.config.mistakes import foreign_code
-from fsdlib.pipeline.plan.keys import digest, file_digest
 from fsdlib.pipeline.plan.sources import Sources
 from fsdlib.pipeline.store import uses
+from fsdlib.pipeline.store.digests import digest, file_digest
 from fsdlib.pipeline.store.layout import Request, is_built_in, key_folder
 
 # The modules that decide what a job writes, beside its components.

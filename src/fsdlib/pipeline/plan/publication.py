@@ -56,6 +56,7 @@ class PublicationPlanner:
         self.named: dict[str, Any] = {}
         self.style_files: list[str] = []
         self._faulty: set[str] = set()
+        self._layer_labels: set[str] = set()
 
     def _results(self) -> Results:
         def read(name: str) -> Values:
@@ -131,7 +132,8 @@ class PublicationPlanner:
                 self._refuse_unknown(name, elsewhere)
         for name in layout["colours"] if isinstance(layout["colours"], dict) else ():
             with self.mistakes.under("figure", "colours", name):
-                self._refuse_unknown(name, elsewhere)
+                if name not in self._layer_labels:
+                    self._refuse_unknown(name, elsewhere)
         return layout
 
     def tables(self, written: dict[str, Table]) -> dict[str, Any]:
@@ -169,10 +171,11 @@ class PublicationPlanner:
                     raise Mistake("colour", NO_COLOUR)
                 layers[place] = Call(self.resolver.resolve("layer", layer), self.resolver.targets)
         texts = [(key, panel[key] or "") for key in ("title", "x_label", "y_label")]
-        texts += [
-            (f"layers.{place}.label", str(call.arguments.get("label", "")))
-            for place, call in layers.items()
-        ]
+        labels = {
+            place: str(call.every_argument.get("label", "")) for place, call in layers.items()
+        }
+        self._layer_labels |= set(labels.values())
+        texts += [(f"layers.{place}.label", label) for place, label in labels.items()]
         for key, text in texts:
             with mistakes.under(key):
                 check_text(text)

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from fsdlib.core.files import write_text
-from fsdlib.pipeline.plan import keys
-from fsdlib.pipeline.plan.keys import bytes_digest, code_digest, digest, file_digest, parsed
+from fsdlib.pipeline.store import digests
+from fsdlib.pipeline.store.digests import bytes_digest, code_digest, digest, file_digest, parsed
 from fsdlib.pipeline.store.layout import PACKAGE, SCRATCH, is_built_in
 from fsdlib.pipeline.store.records import peek
 
@@ -36,7 +36,7 @@ class Sources:
     """The source files at one moment. Each is read once, and parsed only if it is new."""
 
     def __init__(self) -> None:
-        reader = digest([file_digest(path) for path in (__file__, keys.__file__)])
+        reader = digest([file_digest(path) for path in (__file__, digests.__file__)])
         self._store = SCRATCH / f"sources-{reader}.json"
         self._outlines: dict[str, Any] = peek(self._store)
         self._stored = dict(self._outlines)

@@ -10,9 +10,10 @@ from typing import Any, NoReturn
 from fsdlib.core.files import write_text
 from fsdlib.errors import ConfigError, choices, error_text
 from fsdlib.pipeline.plan import resources
-from fsdlib.pipeline.plan.cache import Plan, known_experiments
+from fsdlib.pipeline.plan.cache import Plan
 from fsdlib.pipeline.snakemake.dates import hand_out, stamp
 from fsdlib.pipeline.store import layout
+from fsdlib.pipeline.store.layout import known_experiments
 from fsdlib.pipeline.store.records import discard_truncated, is_published, peek
 from fsdlib.results.wording import departure_text
 

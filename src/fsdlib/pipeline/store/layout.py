@@ -35,6 +35,22 @@ def is_built_in(target: str) -> bool:
     return target.startswith("fsdlib.")
 
 
+def yaml_files(folder: Path) -> list[Path]:
+    return [
+        path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() in (".yaml", ".yml")
+    ]
+
+
+def own_experiments() -> dict[str, Path]:
+    return {path.stem: path for path in yaml_files(EXPERIMENTS)}
+
+
+def known_experiments() -> dict[str, Path]:
+    """This folder's own experiments, and then the built-in ones that they do not replace."""
+    own = own_experiments()
+    return own | {path.stem: path for path in yaml_files(BUNDLED / EXPERIMENTS)} | own
+
+
 def figure_paths(experiment: str) -> list[Path]:
     """The pictures, and last the plotted numbers."""
     return [FIGURES / f"{experiment}.{suffix}" for suffix in ("png", "pdf", "svg", "csv")]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fsdlib.errors import ArtifactError, InputError, choices
-from fsdlib.pipeline.plan.keys import file_digest
+from fsdlib.pipeline.store.digests import file_digest
 from fsdlib.pipeline.store.layout import DATA, FORMAT, record_path
 
 Record = dict[str, Any]

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from fsdlib.core.files import write_text
-from fsdlib.pipeline.plan.keys import digest, fingerprint
+from fsdlib.pipeline.store.digests import digest, fingerprint
 from fsdlib.pipeline.store.layout import PACKAGE
 
 # The fingerprint of each file, or None for one that was looked for and was not there.

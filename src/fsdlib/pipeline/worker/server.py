@@ -20,7 +20,7 @@ import psutil
 
 from fsdlib.errors import FsdError
 from fsdlib.pipeline import job
-from fsdlib.pipeline.plan.keys import file_digest
+from fsdlib.pipeline.store.digests import file_digest
 from fsdlib.pipeline.store.layout import is_built_in
 from fsdlib.pipeline.worker import client
 

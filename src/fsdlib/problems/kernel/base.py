@@ -180,11 +180,3 @@ class KernelProblem(Problem):
 
     def describe(self) -> xr.Dataset:
         return self.modes.describe()
-
-
-def penalty_grid(lam: ArrayLike) -> Array:
-    """Values of lambda in (2.1) as a vector."""
-    grid = np.atleast_1d(finite_array("lam", lam, ndim=(0, 1)))
-    if (grid < 0).any():
-        raise InputError(f"lam must be at least 0, got {grid.min()}")
-    return grid

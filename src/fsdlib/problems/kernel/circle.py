@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import factorial, zeta
 
 from fsdlib.components import Count, NonNegative, component
-from fsdlib.core.arrays import Array, chunks, finite_array, whole
-from fsdlib.core.linalg import EPS
+from fsdlib.core.arrays import EPS, Array, chunks, finite_array, whole
 from fsdlib.core.quadrature import gauss_panels
 from fsdlib.errors import InputError
 from fsdlib.problems.kernel.base import DegreeEnergies, KernelProblem, Target

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, NonNegative, component
-from fsdlib.core.arrays import Array, chunks, finite_array
-from fsdlib.core.linalg import EPS
+from fsdlib.core.arrays import EPS, Array, chunks, finite_array
 from fsdlib.errors import InputError, choices
 from fsdlib.problems.kernel.base import DegreeEnergies, KernelProblem, Target
 from fsdlib.problems.kernel.domains import DOMAINS
