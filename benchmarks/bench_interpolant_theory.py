@@ -229,7 +229,7 @@ def rate_rows():
             ),
             lambda g, variances, radius: triple_norm(g, variances, 3, radius),
             {"cvxpy": triple_norm_by_cvxpy},
-            note=note or "both constraints bind, so this is cvxpy too",
+            note=note or "both constraints bind",
         )
     spectra = [Spectrum([4, 1e-4, 1e-7], [5, 5, 10**9 + i]) for i in range(5)]
     for q in (1, 1.5, 3):

@@ -28,7 +28,7 @@ def ours(q):
     return max_margin if q is MARGIN else partial(min_norm_interpolant, q=q)
 
 
-def peers_for(q, instances):
+def peers_for(q, instances, kind=peers.DualLbfgs):
     if q is MARGIN:
         return {"PIQP on the dual": peers.piqp_dual}
     if q == 1:
@@ -38,11 +38,11 @@ def peers_for(q, instances):
     if q > 3:
         return {"damped IRLS": partial(peers.irls, q=q)}
     # Near q = 1 the other settings take several times longer, and often miss the gap.
-    rivals = {"whitened L-BFGS": peers.DualLbfgs(q, whiten=True, squared=True)}
+    rivals = {"whitened L-BFGS": kind(q, whiten=True, squared=True)}
     if q > 1.2:
-        rivals["whitened L-BFGS, r-th power"] = peers.DualLbfgs(q, whiten=True, squared=False)
+        rivals["whitened L-BFGS, r-th power"] = kind(q, whiten=True, squared=False)
     if q > 2:
-        rivals["L-BFGS, r-th power"] = peers.DualLbfgs(q, whiten=False, squared=False)
+        rivals["L-BFGS, r-th power"] = kind(q, whiten=False, squared=False)
     for rival, instance in product(rivals.values(), instances):
         rival.rehearse(*instance)
     return rivals
@@ -83,6 +83,16 @@ def compare(q, instances, kind="", target=None, rivals=None):
     if missed:
         note += f"; the peer missed the gap in {missed} of {len(instances)}"
     return replace(row, note=note)
+
+
+def few_rows(instances):
+    """Here the usual peers give four digits of the coefficients, so they also go on to ours."""
+    for q in TARGETS:
+        yield compare(q, instances)
+    for q in (1.1, 1.5, 3):
+        rivals = peers_for(q, instances, peers.ToRounding)
+        rivals = {f"{name}, then Newton": rival for name, rival in rivals.items()}
+        yield compare(q, instances, "both to rounding level", target=1, rivals=rivals)
 
 
 def against_cvxpy(q, instance):
@@ -132,15 +142,16 @@ def rows():
     margins = [(X, y / np.std(y)) for X, y in instances]
     yield race("Margins of any sign, 500 x 5,000", margins, least_norm_with_margins)
 
-    for n, p, count in [(20, 200, 30), (40, 20_000, 2), (200, 2000, 6), (400, 600, 4)]:
+    for n, p, count in [(20, 200, 30), (200, 2000, 6), (400, 600, 4)]:
         sized = list(standard_instances(n, p, count))
         for q in TARGETS:
             yield compare(q, sized)
     large = list(standard_instances(1000, 20_000, count=1))
     for q in TARGETS:  # the peers of the others take over ten seconds
         yield compare(q, large, rivals=None if q in (1.5, 3, MARGIN) else {})
-    for q in TARGETS:
-        yield compare(q, drawn(gaussian, 10, 1_000_000, count=2))
+    yield from few_rows(list(standard_instances(30, 3000, 6)))
+    yield from few_rows(list(standard_instances(40, 20_000, 4)))
+    yield from few_rows(list(drawn(gaussian, 10, 1_000_000, count=2)))
 
     for kind, design in HARD_DESIGNS.items():
         for q in TARGETS:

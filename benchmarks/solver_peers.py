@@ -70,7 +70,7 @@ class DualLbfgs:
             total = coef @ z
             if self.squared:
                 coef *= total ** (2 / r - 1)
-            state.update(coef=coef, miss=X @ coef - y / unit)
+            state.update(dual=dual, coef=coef, miss=X @ coef - y / unit)
             if reached(answer, lambda: y @ dual / total ** (1 / r)):
                 raise StopIteration
             value = total ** (2 / r) / 2 if self.squared else total / r
@@ -80,7 +80,30 @@ class DualLbfgs:
         options = {"maxcor": 100 if r > 5 else 10, "ftol": 0, "gtol": 0}
         with suppress(StopIteration), np.errstate(all="ignore"):
             minimize(cost, start / stride, jac=True, method="L-BFGS-B", options=options)
+        return self._finish(X, y, state["dual"], answer)
+
+    def _finish(self, X, y, dual, answer):
         return answer()
+
+
+class ToRounding(DualLbfgs):
+    """L-BFGS stalls at half the digits, so Newton's steps follow, which reuse a Hessian."""
+
+    def _finish(self, X, y, dual, answer):
+        r, before, factor = self.r, np.inf, None
+        z = dual @ X
+        dual = dual * (y @ dual / np.sum(np.abs(z) ** r)) ** (1 / (r - 1))
+        for _ in range(40):
+            z = dual @ X
+            weights = (np.abs(z) + 1e-300) ** (r - 2)
+            miss = y - X @ (coef := weights * z)
+            if (left := norm(miss, 2) / norm(y, 2)) < 1e-13:
+                break
+            if factor is None or left > before / 10:
+                scaled = X * np.sqrt((r - 1) * weights)
+                factor = cho_factor(scaled @ scaled.T, check_finite=False)
+            dual, before = dual + cho_solve(factor, miss, check_finite=False), left
+        return coef
 
 
 def irls(X, y, q):

@@ -11,7 +11,7 @@ from fsdlib.bounds.free_energy import free_norm_bound
 from fsdlib.bounds.interpolants import interpolant_rate
 from fsdlib.bounds.lasso import lasso_lower_bound
 from fsdlib.bounds.max_margin import max_margin_rate
-from fsdlib.bounds.triple_norm import alpha, triple_norm
+from fsdlib.bounds.triple_norm import triple_norm
 from fsdlib.decomposition.regression import decompose
 from fsdlib.errors import InputError
 from fsdlib.estimators.lasso import lasso_path
@@ -22,6 +22,8 @@ from fsdlib.problems.classification.models import GaussianMixture, LogisticProbl
 from fsdlib.problems.laws import StudentT
 from fsdlib.problems.linear import LinearProblem
 from fsdlib.problems.spectra import Spectrum
+from fsdlib.solvers import cut_ellipsoid
+from fsdlib.solvers.cut_ellipsoid import alpha
 
 SPECTRUM = Spectrum([4, 0.25, 1e-4], [1, 1, 100_000])
 
@@ -59,6 +61,23 @@ def test_triple_norm_matches_a_search_over_the_boundary(seed, q):
     best, unit = (low * (rays @ np.abs(g))).max(), 10.0 ** rng.integers(-40, 40)
     found = triple_norm(g, variances / unit**2, q, 0.9 * unit, x * unit) / unit
     assert best * (1 - 1e-6) <= found <= best * 1.003
+
+
+@pytest.mark.parametrize("q", [1, 1.1, 1.5, 2, 3, 8])
+@pytest.mark.parametrize("seed", range(4))
+def test_triple_norm_needs_no_cvxpy_and_agrees_with_it(q, seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    g, s = 10 ** rng.uniform(-1, 1, (2, 12))
+    s[: seed % 2] = 0
+    x = rng.uniform(0, 0.5, 12) * (1 < q < 2) * (seed > 1)
+    if q == 1:
+        u = cp.Variable(12)
+        limits = [cp.norm2(cp.multiply(s, u)) <= 1, cp.norm1(u) <= 1]
+        expected = cp.Problem(cp.Maximize(g @ u), limits).solve(cp.CLARABEL)
+    else:
+        expected = cut_ellipsoid._conic(g, s, x, q, approx=False)
+    monkeypatch.delattr(cut_ellipsoid, "_conic")
+    assert triple_norm(g, s**2, q, 1, x) == pytest.approx(expected, rel=1e-6)
 
 
 def test_triple_norm_in_a_thousand_coordinates():

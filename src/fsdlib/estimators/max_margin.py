@@ -129,7 +129,7 @@ def _solve(constraints: Constraints, refusal: str) -> Solution:
 
 def _routes(A: Design, m: Array, refusal: str) -> Iterator[Iterator[tuple[Array | None, Array]]]:
     n, p = A.shape
-    if LARGE <= n <= 2 * p:
+    if LARGE <= n <= 2 * p and A.precision() is np.float32:
         yield block_pivoting(A, m, np.float32)
     if n <= p:
         yield block_pivoting(A, m, np.float64)

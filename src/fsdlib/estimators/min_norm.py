@@ -125,17 +125,17 @@ def _routes(A: Design, y: Array, q: float) -> Iterator[Candidates]:
 def _gram_routes(A: Design, y: Array, q: float) -> Iterator[Candidates]:
     n, p = A.shape
     if q != 2 and _suits_quasi_newton(n, p, q):
-        yield quasi_newton(A, y, q, np.float64 if n < LARGE else np.float32)
+        yield quasi_newton(A, y, q, A.precision(), exact=n < LARGE)
     # float32 cannot resolve the small entries of A'l when q is large.
-    if LARGE <= n <= p and q < 10:
+    if LARGE <= n <= p and q < 10 and A.precision(least_share=4e-6) is np.float32:
         yield _iterate(A, y, q, partial(NormalEquations, precision=np.float32), screen=True)
     yield _iterate(A, y, q, NormalEquations, screen=True) if n <= p else _only_solution(A, y, q)
 
 
 def _suits_quasi_newton(n: int, p: int, q: float) -> bool:
     """Where it was timed to be quicker than Newton's method."""
-    if n < LARGE:  # it must then reach rounding level, which takes many columns to each row
-        return p >= 200 * n and 1.09 < q < 12
+    if n < LARGE:
+        return (p >= 10 * n and 1.2 <= q <= 4.5) or (p >= 2000 * n and 1.09 < q < 12)
     if p >= 100 * n and n <= 400:
         return 1.4 <= q <= 4.5
     cheap_gram = n <= 300 or p <= 4 * n

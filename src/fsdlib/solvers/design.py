@@ -1,12 +1,14 @@
 """The constraint matrix A, free of units and never copied unless a solver asks."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fsdlib.core.arrays import EPS, Array, Indices, finite_array
+from fsdlib.core.arrays import EPS, Array, Indices, chunks, finite_array
 from fsdlib.errors import InputError
 
 Matrix = NDArray[Any]  # of float32 or float64
@@ -54,13 +56,21 @@ class Design:
         A *= self.scales.astype(precision)[:, None]
         return A
 
-    def gram(self, precision: type) -> Matrix:
-        """A A'."""
-        X: Matrix = self.X.astype(precision, copy=False)
-        gram, scales = X @ X.T, self.scales.astype(X.dtype)
-        gram *= scales
+    def gram(self, precision: type, weights: Array | None = None) -> Matrix:
+        """A W A', where W is the identity unless `weights` are given."""
+        gram = weighted_gram(self.X, weights, precision)
+        gram *= (scales := self.scales.astype(gram.dtype))
         gram *= scales[:, None]
         return gram
+
+    def precision(self, least_share: float = 5e-4) -> type:
+        """float32, unless the columns are so graded that it would lose A A''s least eigenvalues.
+
+        Those are about the share of the light columns, which a corner of X shows well enough.
+        """
+        mass = np.sort(column_squares(self.X[:3, : 20 * len(self.X)]))
+        light = mass[: len(mass) - min(self.shape) // 2].sum()
+        return np.float64 if light < least_share * mass.sum() else np.float32
 
     def rounding(self) -> "Design":
         """A matrix that takes |v| to the size of the rounding errors in a product of A and v."""
@@ -103,6 +113,18 @@ def _row_squares(X: Array) -> Array:
 def columns_of(X: Array, kept: Indices) -> Array:
     """A new array that holds these columns, gathered in the order that suits X's layout."""
     return X.take(kept, axis=1) if X.flags.c_contiguous else X[:, kept]
+
+
+def weighted_gram(X: Matrix, weights: Array | None, precision: Any = None) -> Matrix:
+    """X W X', a block of columns at a time, so that X is not copied."""
+
+    def of(block: slice) -> Matrix:
+        part = X[:, block].astype(precision or X.dtype, copy=weights is not None)
+        if weights is not None:
+            part *= np.sqrt(weights[block].astype(part.dtype, copy=False))
+        return part @ part.T
+
+    return reduce(iadd, map(of, chunks(X.shape[1] or 1, len(X), 100_000, least=16 * len(X))))
 
 
 def column_squares(matrix: Matrix) -> Array:

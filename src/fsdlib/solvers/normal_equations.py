@@ -6,9 +6,7 @@ import numpy as np
 
 from fsdlib.core.arrays import Array
 from fsdlib.solvers.cholesky import Cholesky
-from fsdlib.solvers.design import LARGE, Design, Matrix, column_squares
-
-BLOCK_ENTRIES = 100_000
+from fsdlib.solvers.design import LARGE, Design, Matrix, column_squares, weighted_gram
 
 
 class NormalEquations:
@@ -38,7 +36,7 @@ class NormalEquations:
     def reweigh(self, weights: Array) -> None:
         self.weights = weights
         if self.direct:
-            self.factor = Cholesky(_weighted_gram(self.matrix, weights))
+            self.factor = Cholesky(weighted_gram(self.matrix, weights))
         else:
             self._precondition(weights * self.column_squares)
 
@@ -52,7 +50,7 @@ class NormalEquations:
         profile = np.log1p(mass / spreads[last])
         if self.profile is not None and np.sum(np.abs(profile - self.profile) ** 3) < 30:
             return
-        kept = _weighted_gram(self.matrix[:, heavy], self.weights[heavy])
+        kept = weighted_gram(self.matrix[:, heavy], self.weights[heavy])
         spread, self.profile = float(mass[~heavy].sum()) / n, profile
         if self.gram is None:
             self.factor = Cholesky(kept, shift=spread)
@@ -112,15 +110,3 @@ class NormalEquations:
             coef, d, before = coef + self.weights * dz, d + step, left
             if tolerance > 1e-5 and not self.direct:  # the certificate will check it in any case
                 return coef, d
-
-
-def _weighted_gram(columns: Matrix, weights: Array) -> Matrix:
-    """A W A', a block of columns at a time, so that A is not copied."""
-    n, roots = len(columns), np.sqrt(weights).astype(columns.dtype)
-    width = max(BLOCK_ENTRIES // n, 3 * n // 2)
-    block = columns[:, :width] * roots[:width]
-    gram = block @ block.T
-    for start in range(width, len(roots), width):
-        block = columns[:, start : start + width] * roots[start : start + width]
-        gram += block @ block.T
-    return gram

@@ -2,6 +2,7 @@
 
 The Hessian is close to a multiple of A A', and the closer the more columns there are to each row.
 So where that matrix is cheap, one factor of it serves every step, and a step reads A only once.
+If the steps slow down, a factor of the Hessian itself takes over.
 scipy's L-BFGS takes no preconditioner, and stops when the cost does, at half the digits.
 """
 
@@ -17,6 +18,10 @@ from fsdlib.solvers.cholesky import Cholesky
 from fsdlib.solvers.design import Design, Matrix
 
 MEMORY = 10
+# The first steps are not held to a pace.
+GRACE = 8
+# The Hessian is worth forming only once the decrement is under this.
+NEAR = 0.1
 
 
 class Pair(NamedTuple):
@@ -47,6 +52,16 @@ class Alignment:
         self.multiple = (dual @ total) ** (2 / self.r - 1)
         return self.multiple * total
 
+    def hessian(self, dual: Array, fitted: Array, precision: type) -> Cholesky:
+        """That of the cost at the last dual, where A b is `fitted`."""
+        slopes = np.abs(self.image, dtype=precision)
+        slopes += 1e-4 * slopes.mean()  # they have a pole at 0 if r < 2
+        slopes **= (self.r - 2) / (self.r - 1)
+        gram = Design(self.X, self.scales).gram(precision, slopes)
+        gram *= (self.r - 1) * self.multiple
+        gram -= (self.r - 2) / (dual @ fitted) * np.outer(fitted, fitted)
+        return Cholesky(gram)
+
     def corrected(self, dual: Array) -> Matrix:
         """The last b, less A' dual."""
         coef = (-self.scales * dual).astype(self.X.dtype) @ self.X
@@ -54,10 +69,12 @@ class Alignment:
         return coef
 
 
-def quasi_newton(A: Design, y: Array, q: float, precision: type) -> Candidates:
-    """In float64 it goes on to rounding level, and in float32 to the certified gap."""
-    exact = precision is np.float64
-    held = Design(A.X.astype(precision, copy=False), A.scales)
+def quasi_newton(A: Design, y: Array, q: float, precision: type, *, exact: bool) -> Candidates:
+    """It works in `precision` and stops at the certified gap.
+
+    With `exact` only the factors have that precision, and it goes on to rounding level.
+    """
+    held = A if exact else Design(A.X.astype(precision, copy=False), A.scales)
     aligned, factor = Alignment(held, conjugate(q)), Cholesky(held.gram(precision))
     dual = factor.solve(y)
     dual *= np.sqrt(A.shape[1] / (y @ dual))
@@ -69,11 +86,19 @@ def quasi_newton(A: Design, y: Array, q: float, precision: type) -> Candidates:
     goal, budget = (1e-26, 32) if exact else (GAP / 8, 45)
     # A small pivot means correlated rows, on which a projection gains fewer digits a step.
     refinements = 0 if exact else 1 if factor.least_pivot > 0.02 else 2
+    curvature, decrements = factor, deque[float](maxlen=MEMORY)
     for count in range(budget + 10):
-        step = -_inverse_hessian(gradient, pairs, factor, stride)
-        decrement = -(step @ gradient) / size
+        step = -_inverse_hessian(gradient, pairs, curvature, stride)
+        decrement = -float(step @ gradient) / size
+        decrements.append(decrement)
+        if _is_slow(decrements, goal, len(y)):
+            curvature = aligned.hessian(dual, gradient + y / unit, precision)
+            step = -curvature.solve(gradient)
+            decrement = -float(step @ gradient) / size
+            pairs.clear()
+            decrements = deque([decrement], MEMORY)
         # At a pace that would not reach the goal in time, Newton's method is quicker.
-        if not 0 <= decrement <= (np.inf if count < 3 else 10 * goal ** (count / budget)):
+        if not 0 <= decrement <= 10 * goal ** ((count - GRACE) / budget):
             return
         if decrement < goal:
             coef = aligned.corrected(factor.solve(gradient)).astype(float, copy=False)
@@ -81,19 +106,27 @@ def quasi_newton(A: Design, y: Array, q: float, precision: type) -> Candidates:
             yield factor.project(A, y, coef, refinements), dual
             if exact or goal < GAP / 1000:
                 return
-            goal = float(decrement) / 10
+            goal = decrement / 10
         change = aligned.fit(dual + step) - y / unit - gradient
         # The slope along the step has turned by far, so go back to where a parabola is least.
         if (overshoot := step @ change / (decrement * size)) > 2:
             step /= overshoot
             change = aligned.fit(dual + step) - y / unit - gradient
         pairs.append(Pair(step, change, float(step @ change)))
-        stride = float(step @ change / (change @ factor.solve(change)))
+        stride = float(step @ change / (change @ curvature.solve(change)))
         dual, gradient = dual + step, gradient + change
 
 
+def _is_slow(decrements: deque[float], goal: float, n: int) -> bool:
+    """Whether the steps that are left, at the recent pace, would cost more than a Hessian."""
+    taken, now = len(decrements) - 1, decrements[-1]
+    if taken < 2 + n // 50 or not goal < now < NEAR:
+        return False
+    return bool(now * (now / decrements[0]) ** ((4 + n / 12) / taken) > goal)
+
+
 def _inverse_hessian(gradient: Array, pairs: deque[Pair], factor: Cholesky, stride: float) -> Array:
-    """Nocedal's two loops, around stride (A A')^-1."""
+    """Nocedal's two loops, around `stride` times the factor's inverse."""
     shares = []
     for pair in reversed(pairs):
         shares.append(pair.step @ gradient / pair.product)
