@@ -45,6 +45,26 @@ def test_ten_digits_on_a_badly_scaled_nearly_collinear_table(seed, decades, spre
         assert abs(fit.intercept_ - expected[-1]) < 1e-14 * np.abs(X[0] * fit.coef_).sum()
 
 
+@pytest.mark.parametrize("t", [np.inf, 1e12])
+@pytest.mark.parametrize("seed", range(3))
+def test_units_alone_cost_neither_digits_nor_an_svd(seed, t, monkeypatch):
+    rng = np.random.default_rng(seed)
+    plain = rng.normal(size=(25, 5))
+    X, y = plain * 10 ** rng.uniform(-8, 8, 5), plain.sum(axis=1) + rng.normal(size=25)
+    expected = exact(np.vstack([X, (25 / t) ** 0.5 * np.eye(5)]), np.append(y, np.zeros(5)))
+    assert_allclose(spectral_path(X, y, t=[t] * 7)[0], expected, rtol=1e-10)
+    monkeypatch.delattr("fsdlib.estimators.spectral.factorize")
+    assert_allclose(spectral_path(X, y, t=t)[0], expected, rtol=1e-12)
+
+
+def test_a_column_of_timestamps():
+    rng = np.random.default_rng(0)
+    ticks, other = rng.integers(1000, size=200), rng.normal(size=200)
+    X, y = np.column_stack([1.7e18 + 256.0 * ticks, other]), ticks / 500 + rng.normal(size=200)
+    expected = exact(np.column_stack([X, np.ones(200)]), y)[:-1]
+    assert_allclose(MinNormRegressor().fit(X, y).coef_, expected, rtol=1e-10)
+
+
 def test_a_polynomial_of_degree_five():
     X = np.vander(np.arange(21.0), 6)
     assert_allclose(spectral_path(X, X.sum(axis=1), t=np.inf), 1, rtol=1e-10)

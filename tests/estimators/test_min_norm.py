@@ -90,14 +90,25 @@ def test_common_hard_designs_take_the_first_route_too(design, shape, q, monkeypa
 
 
 @pytest.mark.parametrize("q", [1.2, 1.5, 3])
-def test_quasi_newton_reaches_rounding_level_on_few_rows(q, monkeypatch):
-    X, y = noisy(6, 60_000)
+@pytest.mark.parametrize(("shape", "decay"), [((6, 60_000), 0), ((30, 3000), 0.5), ((8, 2000), 2)])
+def test_quasi_newton_reaches_rounding_level_on_few_rows(shape, decay, q, monkeypatch):
+    X, y = noisy(*shape)
+    X /= np.arange(1, shape[1] + 1) ** decay
     monkeypatch.delattr(module, "newton")
     fit = min_norm_interpolant(X, y, q)
     assert_interpolant(X, y, q, fit, gap=1e-13, residual=1e-13)
     z = fit.dual @ X
     aligned = np.sign(z) * np.abs(z) ** (1 / (q - 1)) * (y @ fit.dual)
     assert length(fit.coef - aligned, 2) < 1e-12 * length(aligned, 2)
+
+
+@pytest.mark.parametrize("q", [1.5, 3])
+def test_steeply_graded_columns_waste_no_route_in_float32(q, monkeypatch):
+    routes = module._routes
+    monkeypatch.setattr(module, "_routes", lambda *arguments: [next(routes(*arguments))])
+    X, y = noisy(100, 2000)
+    X /= np.arange(1, 2001) ** 2
+    assert_interpolant(X, y, q, min_norm_interpolant(X, y, q))
 
 
 @pytest.mark.parametrize("q", [1, 1.5, 2, 4, np.inf])

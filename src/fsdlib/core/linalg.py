@@ -11,6 +11,8 @@ from fsdlib.errors import ConvergenceError, InputError
 
 # The Gram route loses about 1e-17 times this condition number; past it the SVD takes over.
 GRAM_CONDITION_LIMIT = 1e7
+# Past this one, least squares is refined in extended precision.
+UNREFINED_LIMIT = 1e4
 MAGNITUDE_LIMIT = 1e130
 # So many Cholesky factors cost less than one eigendecomposition.
 FEW_RIDGES = 6
@@ -105,10 +107,10 @@ def solve_shifted(gram: Array, y: Array, shift: float, condition_limit: float) -
     shifted.flat[:: len(gram) + 1] += shift
     factor, failed = lapack.dpotrf(shifted, lower=True, clean=False, overwrite_a=True)
     # The trace bounds the condition number for free, and LAPACK estimates it more closely.
-    size = np.trace(gram) + shift
-    if failed or (
-        size > condition_limit * shift and lapack.dpocon(factor, size, "L")[0] * condition_limit < 1
-    ):
+    if not failed and (size := np.trace(gram)) + shift > condition_limit * shift:
+        size = min(size, lapack.dlange("1", gram.T)) + shift
+        failed = lapack.dpocon(factor, size, "L")[0] * condition_limit < 1
+    if failed:
         raise np.linalg.LinAlgError
     return lapack.dpotrs(factor, y, lower=True)[0]
 
@@ -118,15 +120,29 @@ def ridge_by_cholesky(X: Array, y: Array, t: Array) -> Array | None:
 
     It is None where `factorize` is the better route: for many t, or past the Gram matrix's limit.
     """
-    if len(t) > FEW_RIDGES or not 1 / MAGNITUDE_LIMIT < t.min() <= t.max() < np.inf:
+    n, p = X.shape
+    if len(t) > FEW_RIDGES or t.min() < 1 / MAGNITUDE_LIMIT or (n <= p and np.isinf(t).any()):
         return None
-    (n, p), gram = X.shape, _smaller_gram(X)
-    right_side = y if n <= p else X.T @ y
+    gram = _smaller_gram(X)
+    solve, right_side = (solve_shifted, y) if n <= p else (_solve_without_units, X.T @ y)
+    limits = np.where(np.isinf(t), UNREFINED_LIMIT, GRAM_CONDITION_LIMIT)
     try:
-        solutions = [solve_shifted(gram, right_side, s, GRAM_CONDITION_LIMIT).T for s in n / t]
+        solutions = [solve(gram, right_side, *one).T for one in zip(n / t, limits, strict=True)]
     except np.linalg.LinAlgError:
         return None
     return _chain(np.array(solutions), (X,) if n <= p else ())
+
+
+def _solve_without_units(gram: Array, y: Array, shift: float, condition_limit: float) -> Array:
+    """`solve_shifted`, whose accuracy does not depend on the sizes of the columns."""
+    if np.trace(gram) < condition_limit * shift:
+        return solve_shifted(gram, y, shift, condition_limit)
+    sizes = np.sqrt(gram.diagonal() + shift)
+    if sizes.min() * MAGNITUDE_LIMIT < max(sizes.max(), 1):
+        raise np.linalg.LinAlgError
+    balanced = gram / sizes / sizes[:, None]
+    np.fill_diagonal(balanced, 1)
+    return (solve_shifted(balanced, (y.T / sizes).T, 0, condition_limit).T / sizes).T
 
 
 def _by_svd(X: Array, small_directions_matter: bool, rounding: Array | float) -> Factorization:
@@ -155,6 +171,15 @@ def _truncated_svd(X: Array) -> tuple[Array, Array, Array]:
     return U[:, :rank], s[:rank], Vt[:rank]
 
 
+def _svd_of_unit_columns(X: Array) -> tuple[Array, Array, Array]:
+    """Often only their units made them badly conditioned, and the Gram matrix will now do."""
+    if len(X) > X.shape[1]:
+        squares, vectors = np.linalg.eigh(X.T @ X)
+        if squares[-1] < UNREFINED_LIMIT * squares[0]:
+            return X @ (vectors / np.sqrt(squares)), np.sqrt(squares), vectors.T
+    return _truncated_svd(X)
+
+
 def _graded_svd(X: Array, used: NDArray[np.bool_]) -> tuple[Array, Array, Array]:
     """An SVD as accurate as if all columns had one size: Drmac and Veselic's Jacobi method.
 
@@ -166,7 +191,7 @@ def _graded_svd(X: Array, used: NDArray[np.bool_]) -> tuple[Array, Array, Array]
     # Copies are merged: the rounding that tells two large ones apart can outweigh a small column.
     columns, source, copies = np.unique(X[:, used], axis=1, return_inverse=True, return_counts=True)
     sizes = np.linalg.norm(columns, axis=0)
-    basis, strengths, mixture = _truncated_svd(columns / sizes)
+    basis, strengths, mixture = _svd_of_unit_columns(columns / sizes)
     core = strengths[:, None] * mixture * (sizes * np.sqrt(copies))
     # With its rows sorted and its columns pivoted, QR keeps the relative accuracy of each row.
     order = np.argsort(-sizes)
@@ -188,7 +213,7 @@ def refine_least_squares(
     With `intercept`, `factors` are those of the centred X.
     """
     x, (n, p) = factors.eigenvalues, X.shape
-    if n <= p or len(x) < p or factors.top <= 1e4 * x.min():
+    if n <= p or len(x) < p or factors.top <= UNREFINED_LIMIT * x.min():
         return coef
 
     exact, means = ExactMatrix(X), X.mean(axis=0)

@@ -12,7 +12,7 @@ from fsdlib.estimators.max_margin import max_margin
 from fsdlib.estimators.min_norm import min_norm_interpolant
 from fsdlib.estimators.squared_hinge import line_search
 from fsdlib.filters import Ridge
-from fsdlib.learners.training import Preprocessing, Training
+from fsdlib.learners.training import Preprocessing, Training, ridge_alone
 from fsdlib.solvers.certificate import GAP
 
 MAX_ROUNDS = 100
@@ -32,6 +32,8 @@ def least_norm_fit(X: Array, y: Array, q: float, intercept: bool) -> tuple[Array
             design, labels = drop_mean(design, in_place=True), drop_mean(labels)
         with suppress(InfeasibleError):
             return restored(min_norm_interpolant(design, labels, q))
+    if found := ridge_alone(X, y, Preprocessing(intercept), np.inf):
+        return found[0], float(found[1]), 0.0
     training = Training(X, y[:, None], Preprocessing(intercept))
     if q == 2 or len(training.factors.eigenvalues) in (0, standardiser.used.sum()):
         coef, shift = training.solution(Ridge(), np.inf)

@@ -160,10 +160,13 @@ class Training:
 def ridge_alone(X: Array, y: Array, model: Preprocessing, t: float) -> tuple[Array, Array] | None:
     """What `Training.solution` gives for ridge without a kernel, if one Cholesky factor will do."""
     standardiser = Standardiser(X, centre=model.intercept, scale=model.scale)
-    if t == np.inf or not standardiser.used.any():
+    if not standardiser.used.any() or (t == np.inf and len(X) <= standardiser.used.sum()):
         return None
     mean = y.mean(axis=0) * model.intercept
-    if (path := ridge_by_cholesky(standardiser(X), y - mean, np.array([t]))) is None:
+    design = standardiser(X)
+    if t == np.inf and model.intercept:  # no penalty then hides the rounding of a large mean
+        design -= design.mean(axis=0)
+    if (path := ridge_by_cholesky(design, y - mean, np.array([t]))) is None:
         return None
     coef, shift = standardiser.restore(path[0])
     return coef, mean + shift

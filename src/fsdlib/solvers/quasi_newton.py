@@ -76,6 +76,8 @@ def quasi_newton(A: Design, y: Array, q: float, precision: type, *, exact: bool)
     """
     held = A if exact else Design(A.X.astype(precision, copy=False), A.scales)
     aligned, factor = Alignment(held, conjugate(q)), Cholesky(held.gram(precision))
+    if precision is np.float32 and factor.least_pivot < 1e-4:
+        return  # the factor has lost a direction, so the steps would stall
     dual = factor.solve(y)
     dual *= np.sqrt(A.shape[1] / (y @ dual))
     fitted = aligned.fit(dual)
