@@ -3,6 +3,8 @@
 import io
 import json
 import re
+import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -265,6 +267,24 @@ def test_in_latex_text_stays_text_and_numbers_are_rounded(lone):
     )
     assert r"$\sigma^2$" in header
     assert row == r"$1.23 \times 10^{5}$ & $-2.50 \times 10^{-7}$ & $0.100$ & $12$ \\"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_latex_sets_a_table_and_a_figure_that_fills_its_column(lone, tmp_path):
+    headings = [r"50% & \input{x} #1_^~", "[x] *", "\u03c3\u00b2 \u2264 \u03bb", r"$\mathbb{E}\xi$"]
+    table = lone.latex(values=dict.fromkeys(headings, "risk"), across="filter")
+    lone.plot(width=3.25).savefig(tmp_path / "figure.pdf")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{amssymb,booktabs,graphicx}\begin{document}"
+        r"\setbox0\hbox{\includegraphics{figure}}\typeout{width=\the\wd0}\box0\par "
+        + table
+        + r"\end{document}"
+    )
+    words = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    log = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert log.returncode == 0, log.stdout
+    assert float(re.search(r"width=([\d.]+)pt", log.stdout)[1]) == pytest.approx(3.25 * 72.27, 1e-3)
 
 
 def test_an_estimator_without_a_path_gets_one_row():

@@ -16,6 +16,7 @@ dependencies:
   - psutil >=5.9
   - pyarrow >=16
   - pydantic >=2.9
+  - pylatexenc >=2.10
   - pyyaml >=6.0
   - scikit-learn >=1.6
   - scipy >=1.14

@@ -98,11 +98,15 @@ class Table:
 
 def _text(text: str) -> str:
     """Formulas that a figure could set stay formulas. All else stays text."""
+    from pylatexenc.latexencode import unicode_to_latex
+
     pieces = re.split(r"(?<!\\)(\$.+?(?<!\\)\$)", text.replace("\N{MINUS SIGN}", "$-$"))
-    return "".join(
+    escaped = "".join(
         piece if i % 2 and _is_formula(piece) else piece.translate(str.maketrans(ESCAPES))
         for i, piece in enumerate(pieces)
     )
+    # pdflatex stops at a Greek letter that is typed as itself.
+    return unicode_to_latex(escaped, non_ascii_only=True, unknown_char_warning=False)
 
 
 def _is_formula(text: str) -> bool:
