@@ -292,3 +292,15 @@ def test_an_estimator_without_a_path_gets_one_row():
     config = {"problem": SMALL["problem"] | {"n": 20}, "fit": fits}
     result = fsd.run_experiment(config | {"decomposition": {"use": "dimension", "k": 2}})
     assert len(result.table("risk")) == 3
+    assert len(result.table("risk", across="fit")) == 3
+
+
+def test_estimators_with_settings_of_their_own_share_rows():
+    fits = [{"use": "spectral", "t": 2}, {"use": "lasso", "lam": "4 / n"}, {"use": "min_norm"}]
+    config = {"problem": SMALL["problem"], "sweep": {"problem.n": [10, 20]}, "fit": fits}
+    result = fsd.run_experiment(config | {"decomposition": {"use": "dimension", "k": 2}})
+    table = result.table("risk", across="fit").reset_index()
+    assert table[["n", "t", "lam"]].to_numpy().tolist() == [[10, 2, 0.4], [20, 2, 0.2]]
+    for name in ("spectral", "lasso", "min_norm"):
+        stored = result["decomposition"][f"{name}_risk"].to_numpy()
+        assert table[f"risk; fit={name}"].tolist() == stored[~np.isnan(stored)].tolist()

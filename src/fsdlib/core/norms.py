@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg.blas import dnrm2
+from scipy.linalg.blas import ddot, dnrm2
 
 from fsdlib.core.arrays import Array, finite_array, real_array
 from fsdlib.errors import InputError
@@ -43,7 +43,8 @@ def power(sizes: Array, exponent: float) -> Array:
 def lq_norm(values: Array, q: float = 2, counts: NDArray | None = None) -> Any:
     """The l_q norm along the last axis, with entry j repeated `counts[j]` times."""
     if q == 2 and counts is None and values.ndim == 1 and values.size:
-        return np.float64(dnrm2(values))
+        square = ddot(values, values)  # several times faster, where it stays in range
+        return np.float64(square**0.5 if 1e-280 < square < 1e280 else dnrm2(values))
     sizes = np.abs(values)
     top = sizes.max(axis=-1, initial=0)
     if q > 1e15:

@@ -25,6 +25,7 @@ ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     # At the start of a row these would belong to the line break before it.
     **{"[": "{[}", "*": "{*}"},
 }
+Labels = tuple[Any, ...]
 
 
 class Column(NamedTuple):
@@ -41,7 +42,7 @@ class Table:
     """`rows` has each row's labels, with "" along a dimension that its cell lacks."""
 
     dims: list[str]
-    rows: list[tuple[Any, ...]]
+    rows: list[Labels]
     columns: list[Column]
     across: str | None
     digits: int
@@ -162,12 +163,13 @@ def tabulate(
     dims = [dim for dim in whole.dims if dim != across]
     numbers = [combined(np.positive, one) for one in aligned(*chosen)]
     grids = [(one.value, one.standard_error) for one in numbers]
-    rows: dict[tuple[Any, ...], int] = {}
+    places = np.argwhere(whole.counted_once(dims)).tolist()
+    sides = [place[whole.dims.index(across)] if across in whole.labels else 0 for place in places]
+    cells = [tuple(cell.get(dim, "") for dim in dims) for cell in map(whole.cell, places)]
+    rows: dict[Labels, int] = {}
     filled = np.full((len(named), len(beside), 2, whole.given.size), np.nan)
-    for place in np.argwhere(whole.counted_once(dims)).tolist():
-        cell = whole.cell(place)
-        row = rows.setdefault(tuple(cell.get(dim, "") for dim in dims), len(rows))
-        side = place[whole.dims.index(across)] if across in whole.labels else 0
+    for place, side, labels in zip(places, sides, _sharing_rows(cells, sides), strict=True):
+        row = rows.setdefault(labels, len(rows))
         filled[:, side, :, row] = [[grid[*place] for grid in pair] for pair in grids]
     columns = [
         Column(heading, label, *filled[i, side, :, : len(rows)])
@@ -175,3 +177,19 @@ def tabulate(
         for side, label in enumerate(beside)
     ]
     return Table(dims, list(rows), columns, across, digits)
+
+
+def _sharing_rows(cells: list[Labels], sides: list[int]) -> list[Labels]:
+    """Each cell's row. A setting that only some columns have, one to a row, makes no new rows."""
+    settings = [i for i, along in enumerate(zip(*cells, strict=True)) if "" in along]
+    keys = cells
+    for i in reversed(settings):
+        without = [(*key[:i], "", *key[i + 1 :]) for key in keys]
+        known = {(key, cell[i]) for key, cell in zip(without, cells, strict=True) if cell[i] != ""}
+        if len(dict(known)) == len(known) and len({*zip(without, sides, strict=True)}) == len(keys):
+            keys = without
+    rows: dict[Labels, Labels] = {}
+    for key, cell in zip(keys, cells, strict=True):
+        pairs = zip(cell, rows.get(key, cell), strict=True)
+        rows[key] = tuple(other if own == "" else own for own, other in pairs)
+    return [rows[key] for key in keys]
