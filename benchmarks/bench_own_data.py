@@ -11,6 +11,8 @@ from harness import command, cpu_seconds, race, standard_instances
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import fsdlib as fsd
@@ -59,12 +61,14 @@ def estimator_rows():
         SpectralRegressor().fit,
         {"Ridge": Ridge(50).fit},
     )
-    for label, instances, note in (
-        ("500 x 5,000", standard_instances(500, 5000, 3), ""),
-        ("2,000 x 500, badly scaled", hard_instances(2000, 500), "the peer drops small columns"),
+    as_it_is = {"LinearRegression": LinearRegression().fit}
+    # By itself it would drop the small columns.
+    scaled = {"scaled LinearRegression": make_pipeline(StandardScaler(), LinearRegression()).fit}
+    for label, instances, peers in (
+        ("500 x 5,000", standard_instances(500, 5000, 3), as_it_is),
+        ("2,000 x 500, badly scaled", hard_instances(2000, 500), scaled),
     ):
-        peers = {"LinearRegression": LinearRegression().fit}
-        yield race(f"Least squares, {label}", instances, MinNormRegressor().fit, peers, note=note)
+        yield race(f"Least squares, {label}", instances, MinNormRegressor().fit, peers)
     yield race(
         "MinNormRegressor, q = 1.5, 500 x 5,000",
         standard_instances(500, 5000, 3),

@@ -59,6 +59,13 @@ def test_at_any_width_the_type_is_legible_and_nothing_collides(four, width):
     assert 6.5 <= min(text.get_fontsize() for text in texts) < 11
 
 
+def test_a_tall_formula_stays_on_the_page():
+    tall = r"$\sqrt{\sum_j \frac{\sigma_j^2}{n^2}}$"
+    panel = PANEL | dict.fromkeys(["title", "x_label", "y_label"], tall)
+    result = fsd.run_experiment(SMALL | {"figure": {"panels": [panel] * 4}}, progress=False)
+    assert collisions(drawn(result.plot(width=5))) == []
+
+
 def test_the_files_have_that_width_whatever_the_style_says(lab):
     lab.write("matplotlibrc", "savefig.bbox: tight\nfigure.autolayout: True\n")
     lab.compute("figure.width: 3.25")

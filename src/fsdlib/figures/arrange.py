@@ -89,7 +89,11 @@ class Grid:
         return self._label_gap + label + 0.4 * self.em
 
     def _above(self, titles: list[Text]) -> float:
-        tallest = max(self.ruler.fit(title, self.width + 0.8 * self.right) for title in titles)
+        heights = [self.ruler.fit(title, self.width + 0.8 * self.right) for title in titles]
+        for title, height in zip(titles, heights, strict=True):
+            if height > 2 * self.em and "\n" not in title.get_text():
+                title.set_verticalalignment("bottom")  # on its baseline it would reach the axes
+        tallest = max(heights)
         return tallest + theme.setting("axes.titlepad") / 72 + 0.5 * self.em if tallest else self.em
 
     def _below(self, row: list[Axes]) -> float:

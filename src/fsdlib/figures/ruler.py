@@ -60,8 +60,10 @@ class Ruler:
         label.set_text(text := self.wrapped(label.get_text(), size, room))
         if not self.fits(text, size, room):
             label.set_fontsize(size := size * room / self.width(text, size))
-        if "\n" not in text:
-            return LINE * inches(size) * bool(text)
-        label.set_linespacing(SPACING)
-        probe = Text(text=text, size=size, linespacing=SPACING, figure=self._figure)
-        return probe.get_window_extent().height / self._figure.dpi
+        line = LINE * inches(size) * bool(text)
+        if "\n" not in text and "$" not in text:  # only a formula can be taller than its line
+            return line
+        probe = Text(text=text, size=size, figure=self._figure)
+        for one in (label, probe) if "\n" in text else ():
+            one.set_linespacing(SPACING)
+        return max(probe.get_window_extent().height / self._figure.dpi, line)
