@@ -7,7 +7,7 @@ scipy's L-BFGS takes no preconditioner, and stops when the cost does, at half th
 """
 
 from collections import deque
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,12 +91,13 @@ def quasi_newton(A: Design, y: Array, q: float, precision: type, *, exact: bool)
     curvature, decrements = factor, deque[float](maxlen=MEMORY)
     for count in range(budget + 10):
         step = -_inverse_hessian(gradient, pairs, curvature, stride)
-        decrement = -float(step @ gradient) / size
+        # numpy's floats divide by 0 and overflow without raising.
+        decrement: Any = -(step @ gradient) / size
         decrements.append(decrement)
         if _is_slow(decrements, goal, len(y)):
             curvature = aligned.hessian(dual, gradient + y / unit, precision)
             step = -curvature.solve(gradient)
-            decrement = -float(step @ gradient) / size
+            decrement = -(step @ gradient) / size
             pairs.clear()
             decrements = deque([decrement], MEMORY)
         # At a pace that would not reach the goal in time, Newton's method is quicker.

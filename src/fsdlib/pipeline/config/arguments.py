@@ -146,10 +146,8 @@ class Resolver:
             value = portable(checked(annotation, value, scope))
         for path in input_files(annotation, value):
             if not Path(path).is_file():
-                home = ": write the home folder out, or give a path within the study" * (
-                    path[:1] == "~"
-                )
-                raise InputError(f"there is no file {path}{home}")
+                advice = ": write ~ out in full" if path.startswith("~") else ""
+                raise InputError(f"there is no file {path}{advice}")
         return value
 
     def _parts(self, kind: str, values: list[Any], scope: Scope | None) -> list[Spec]:
