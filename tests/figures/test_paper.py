@@ -191,6 +191,8 @@ def test_categories_do_not_overlap(count):
         ("figure.style: {font.sise: 9}", "no setting 'font.sise'.*'font.size'"),
         ("figure.style: {font.size: big}", "figure.style: .*font.size"),
         ("figure.colours: {rigde: red}", "figure.colours.rigde: .*'ridge'"),
+        ("figure.colours: {t: red}", "figure.colours.t: .*colours go by label"),
+        ("figure.colours: {free_energy: red}", "colours go by label"),
         ("figure.colours: [redd]", "'redd' is no colour"),
         ("figure.legend: top", "figure.legend: "),
         ("figure.panels.0.layers.0: {use: line, x: t, y: risk, colour: '#12'}", "is no colour"),

@@ -80,6 +80,16 @@ def test_a_mistake_is_found_before_any_job(lab, changes, message):
     assert re.search(message, lab.mistakes(f"{{{changes}}}"))
 
 
+def test_a_sweep_too_large_in_a_late_stage_is_refused_before_a_problem_is_built(lab):
+    message = lab.mistakes("""
+        problem.noise_std: -1
+        sweep: {problem.n: {from: 1, to: 500, points: 500, spacing: linear},
+            fit.t: {from: 1, to: 2, points: 500}}
+    """)
+    assert "250,000 cells" in message
+    assert "noise_std" not in message
+
+
 def test_all_of_a_files_mistakes_come_at_once_and_each_once(lab):
     message = lab.mistakes(f"""
         replicats: 3

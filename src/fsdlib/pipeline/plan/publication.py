@@ -129,11 +129,16 @@ class PublicationPlanner:
         for name, text in layout["labels"].items():
             with self.mistakes.under("figure", "labels", name):
                 check_text(text)
-                self._refuse_unknown(name, elsewhere)
+                self._refuse_unknown(name, {*self.outline.names, "fit", *self._labels()}, elsewhere)
         for name in layout["colours"] if isinstance(layout["colours"], dict) else ():
             with self.mistakes.under("figure", "colours", name):
-                if name not in self._layer_labels:
-                    self._refuse_unknown(name, elsewhere)
+                known = self._labels() | self._layer_labels
+                if name in self.outline.names and name not in known:
+                    raise InputError(
+                        f"{name} is a variable or a dimension, and colours go by label: name one "
+                        "of a dimension's labels, or give the layer a label"
+                    )
+                self._refuse_unknown(name, known, elsewhere)
         return layout
 
     def tables(self, written: dict[str, Table]) -> dict[str, Any]:
@@ -144,15 +149,15 @@ class PublicationPlanner:
                 tabulate(self._results(), **table_keys(table))
         return {name: table.model_dump() for name, table in written.items()}
 
-    def _refuse_unknown(self, name: str, elsewhere: str) -> None:
+    def _labels(self) -> set[str]:
         every = [at for stage in self.outline.stages.values() for at in stage.labels.values()]
-        known = {
-            *self.outline.names,
+        return {
             *self.outline.estimators,
-            "fit",
             *(str(one) for at in every if at.dtype.kind == "U" for one in at),
             *(f"{one:g}" for at in every if at.dtype.kind in "if" for one in at[:100]),
         }
+
+    def _refuse_unknown(self, name: str, known: set[str], elsewhere: str) -> None:
         if (
             name not in known
             and not self.outline.is_open
