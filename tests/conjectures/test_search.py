@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import fsdlib as fsd
-from fsdlib.conjectures import api
+from fsdlib.core import progress
 from fsdlib.errors import ConvergenceError, InputError
 
 
@@ -262,8 +262,12 @@ def test_bad_input_names_the_argument(options, message):
         search(**{"ratio": lambda *_: 1} | options)
 
 
-def test_a_long_search_shows_its_progress(monkeypatch, capsys):
-    monkeypatch.setattr(api, "QUIET_SECONDS", 0)
+def test_a_long_search_shows_its_progress_on_a_terminal_and_not_in_a_log(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    fsd.worst_case(lambda *_: 1, 10, budget=20)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     fsd.worst_case(lambda *_: 1, 10, budget=20)
     assert "worst case" in capsys.readouterr().err
     search(lambda *_: 1, 10, 20)

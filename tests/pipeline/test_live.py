@@ -11,8 +11,8 @@ import xarray as xr
 from studies import SMALL
 
 import fsdlib as fsd
+from fsdlib.core import progress
 from fsdlib.errors import ConfigError, FsdError, InputError
-from fsdlib.pipeline.live import run
 from fsdlib.problems.spectra import power_law
 
 BARE = {"replicates": 3, "problem": SMALL["problem"] | {"n": 40}}
@@ -112,9 +112,11 @@ def test_it_displays_as_text_and_as_a_page_and_text_stays_text(lab):
 
 
 def test_only_long_work_shows_progress(lab, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 60)
     fsd.run_experiment(BARE)
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(run, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     fsd.run_experiment(BARE)
     assert "0/3" in capsys.readouterr().err
 

@@ -1,14 +1,13 @@
-"""What the commands share: progress, and the folder of results."""
+"""What a command leaves: its summary in the terminal, and its folder of results."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from io import StringIO
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import xarray as xr
-from rich import progress
 from rich.console import Console
 from rich.table import Column, Table
 
@@ -17,15 +16,7 @@ from fsdlib.errors import InputError
 from fsdlib.figures.reports.page import Grid, Section, report_page
 from fsdlib.pipeline.store.artifacts import write_artifact
 
-Item = TypeVar("Item")
 REPORT, RESULT, SUMMARY = "report.html", "result.nc", "summary.json"
-
-
-def track(items: Sequence[Item], description: str) -> Iterable[Item]:
-    """A bar on a terminal's standard error, which goes away when the work is done."""
-    console = Console(stderr=True)
-    hidden = not console.is_terminal
-    return progress.track(items, description, console=console, transient=True, disable=hidden)
 
 
 def as_text(grid: Grid) -> str:

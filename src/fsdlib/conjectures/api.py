@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from numpy.random import Generator
-from tqdm import tqdm
 
 from fsdlib.conjectures import confirm
 from fsdlib.conjectures.box import Box
@@ -22,13 +21,13 @@ from fsdlib.conjectures.trials import Ratio, Trials
 from fsdlib.conjectures.verdict import Verdict, verdict
 from fsdlib.core.arrays import finite_array, whole
 from fsdlib.core.labelled import variable
+from fsdlib.core.progress import progress_bar
 from fsdlib.errors import InputError
 from fsdlib.prediction.risk import sample_size
 
 BUDGET, BUDGET_PER_N, LEAST_PER_N = 1800, 600, 10
 # The calls that are kept back for each witness, and for each of two tests of the trend.
 FINISHING, MOST_KEPT_BACK = 60, 0.25
-QUIET_SECONDS = 1.0
 
 
 def worst_case(
@@ -69,7 +68,7 @@ def worst_case(
         The draws that confirm each witness: the ratio is called again, while `predict_risk` gives
         simulated risks. By default, up to 32 where that takes about a second. 0 skips it.
     progress : bool
-        Show a bar if the search takes over a second.
+        Show a bar in a terminal or a notebook, if the search takes over a second.
 
     Returns
     -------
@@ -105,8 +104,7 @@ def worst_case(
     boxes = [Box(family, size) for size in sizes]
     finishing = min(FINISHING, int(MOST_KEPT_BACK * budget / (len(sizes) + 2)))
 
-    shape = {"desc": "worst case", "unit": " calls", "delay": QUIET_SECONDS, "leave": False}
-    with tqdm(total=budget, disable=not progress, **shape) as bar, np.errstate(all="ignore"):
+    with progress_bar("worst case", budget, "calls", progress) as bar, np.errstate(all="ignore"):
         trials = Trials(ratio, least, bar.update)
         climbs = [Climb(trials, box, rng) for box in boxes]
         with trials.watching_t():

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from fsdlib.analysis.output import track
 from fsdlib.analysis.wording import method_name, rounded
 from fsdlib.bounds.ranks import effective_ranks
 from fsdlib.bounds.spectral import spectral_rate
 from fsdlib.core.arrays import positive
 from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.progress import track
 from fsdlib.decomposition.regression import estimation_dimension
 from fsdlib.errors import ConvergenceError, InputError
 from fsdlib.filters import as_filters

@@ -3,8 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from fsdlib.analysis.output import track
 from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.progress import track
 from fsdlib.prediction.optimal import best_t
 from fsdlib.problems.modes import Modes
 

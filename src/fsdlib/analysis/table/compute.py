@@ -6,13 +6,13 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.analysis.options import TableQuestion
-from fsdlib.analysis.output import track
 from fsdlib.analysis.table.margin import margin_classifier
 from fsdlib.analysis.table.model import Model
 from fsdlib.analysis.table.roles import Table
 from fsdlib.analysis.table.validation import Validation, validation_of
 from fsdlib.core.arrays import Array
 from fsdlib.core.labelled import dataset, variable
+from fsdlib.core.progress import track
 from fsdlib.learners.forecast.curve import LEAST_ROWS, REACH, LearningCurve
 from fsdlib.learners.nested.comparison import BASELINE, CHOSEN, UNREGULARISED, Comparison, Sample
 from fsdlib.learners.nested.methods import Filtered, methods_named

@@ -5,9 +5,9 @@ from contextlib import suppress
 import numpy as np
 import xarray as xr
 
-from fsdlib.analysis.output import track
 from fsdlib.core.arrays import Array
 from fsdlib.core.labelled import variable
+from fsdlib.core.progress import track
 from fsdlib.errors import InfeasibleError
 from fsdlib.learners.intercept import hard_margin, soft_margin
 from fsdlib.learners.nested.comparison import Comparison

@@ -11,8 +11,8 @@ from typing import Any, Literal
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before its threads can be limited)
 import xarray as xr
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
+from fsdlib.core.progress import progress_bar
 from fsdlib.errors import InputError, choices
 from fsdlib.pipeline.config.loading import read_settings, read_yaml, retyped
 from fsdlib.pipeline.config.mistakes import in_file
@@ -27,7 +27,6 @@ from fsdlib.pipeline.store.artifacts import provenance
 from fsdlib.pipeline.store.columns import Columns
 from fsdlib.pipeline.store.layout import Request, known_experiments
 
-QUIET_SECONDS = 2
 UNNAMED = "experiment"
 
 
@@ -58,7 +57,7 @@ def run_experiment(
     replicates : int, optional
         The number of samples drawn for each cell.
     progress : bool
-        Whether to show a bar once a stage has taken two seconds.
+        Show a bar in a terminal or a notebook, once a stage has taken a second.
 
     Returns
     -------
@@ -132,8 +131,7 @@ def _computed(
 
     for stage, request in requests.items():
         total = len(request["cells"]) * len(replicates)
-        options = {"unit": " draws", "delay": QUIET_SECONDS, "leave": False}
-        with tqdm(desc=stage, total=total, disable=not progress, **options) as bar:
+        with progress_bar(stage, total, "draws", progress) as bar:
             table = compute_stage(requests, stage, replicates, stages.__getitem__, obtain)
         so_far = {one: requests[one] for one in (*stages, stage)}
         stages[stage] = table.assign_attrs(provenance(config_of(so_far)))
