@@ -8,6 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+import fsdlib as fsd
 from fsdlib import MinNormRegressor, SpectralRegressor
 from fsdlib.estimators.spectral import spectral_path
 
@@ -83,3 +84,28 @@ def test_a_tiny_column_is_kept_and_a_huge_copy_is_shared():
     X = plain[:, [0, 1, 2, 0, 0]] * [1e12, 1, 1e-12, 1e12, 0]
     coef = spectral_path(X, plain.sum(axis=1), t=np.inf)[0]
     assert_allclose(coef, [5e-13, 1, 1e12, 5e-13, 0], rtol=1e-10)
+
+
+@pytest.mark.parametrize("q", [1, 1.5, 2, 3])
+def test_min_norm_on_more_rows_than_columns_keeps_the_small_columns(q):
+    rng, units = np.random.default_rng(0), np.logspace(-8, 8, 5)
+    Z, y = rng.standard_normal((60, 5)), rng.standard_normal(60)
+    assert_allclose(fsd.MinNorm(q).fit(Z * units, y).coef * units, np.linalg.lstsq(Z, y)[0], 1e-9)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-5, 1e-9])
+def test_features_that_span_the_target_miss_nothing_in_any_unit(unit):
+    def features(X):
+        return np.column_stack([X * [1, 1, unit], X[:, 0] + X[:, 1], 0 * X[:, 0]])
+
+    problem = fsd.ConjugateKernelProblem(fsd.LinearProblem([1, 1, 1], [1, 1, 1], 0.5), features)
+    assert problem.residual < 1e-12
+    assert problem.modes.count_above(0) == 3
+    risk = fsd.predict_risk(problem, 50, "ridge", np.inf).risk.item()
+    assert risk == pytest.approx(0.25 * 3 / (50 - 3))
+
+
+@pytest.mark.parametrize("unit", [1, 1e-5, 1e-9])
+def test_the_oracle_of_a_subspace_that_holds_the_signal_is_bayes_in_any_unit(unit):
+    problem = fsd.GaussianMixture([1, unit**2, 1e-30], [1, unit, 0])
+    assert fsd.squared_hinge_oracle(problem, 2).risk.item() == pytest.approx(problem.bayes_risk)

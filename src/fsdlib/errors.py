@@ -1,6 +1,6 @@
 """The errors that fsdlib raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -61,6 +61,13 @@ class UnknownName(InputError):
 
 def error_text(message: object) -> str:
     return "\n".join(f"error: {line}" for line in str(message).splitlines())
+
+
+def one_of(name: str, value: object, known: Collection[str]) -> str:
+    """The value of the argument `name`, if it is among these."""
+    if not isinstance(value, str) or value not in known:
+        raise InputError(f"{name} '{value}' is unknown: {choices(value, known)}")
+    return value
 
 
 def choices(name: object, known: Iterable[object]) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fsdlib.components import Count, Fraction, Part, Positive, component
 from fsdlib.core.arrays import Array, finite_array, positive, whole
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 
 MAX_SCHEDULED = 1_000_000
 Schedule = Callable[[int], Array]
@@ -88,9 +88,7 @@ def as_schedule(schedule: ScheduleLike) -> Schedule:
         raise InputError(
             f"schedule must be a name, or a function of the number of steps, got {schedule!r:.60}"
         )
-    if schedule not in SCHEDULES:
-        raise InputError(f"schedule '{schedule}' is unknown: {choices(schedule, SCHEDULES)}")
-    return SCHEDULES[schedule]
+    return SCHEDULES[one_of("schedule", schedule, SCHEDULES)]
 
 
 def shares_of(schedule: Schedule, steps: int) -> Array:

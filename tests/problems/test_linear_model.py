@@ -5,6 +5,7 @@ import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 from scipy.linalg import toeplitz
 
 import fsdlib as fsd
@@ -158,3 +159,22 @@ def test_modes_stand_in_for_a_problem_in_any_order():
             fsd.Modes(*arguments)
     with pytest.raises(fsd.InputError, match="n must be at most"):
         fsd.best_t(modes, 10**18)
+
+
+@pytest.mark.parametrize("columns", [10, 200, 300])
+def test_a_covariance_of_low_rank_gains_no_directions_from_rounding(columns):
+    rng = np.random.default_rng(0)
+    factor = rng.standard_normal((200, 10)) @ rng.standard_normal((10, columns)) / 200
+
+    class LowRank(fsd.LinearModel):
+        coef, noise_std = rng.standard_normal(200), 0.5
+
+        def root(self, vectors):
+            return vectors @ factor
+
+    values, vectors = (problem := LowRank()).eigen
+    assert np.count_nonzero(values) == 10
+    assert_allclose(vectors.T @ vectors, np.eye(200), atol=1e-12)
+    assert_allclose(vectors * values @ vectors.T, factor @ factor.T, atol=1e-12)
+    risk = fsd.predict_risk(problem, 50, "ridge", np.inf).risk.item()
+    assert risk == pytest.approx(0.25 * 10 / (50 - 10))

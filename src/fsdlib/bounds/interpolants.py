@@ -124,11 +124,9 @@ def interpolant_rate(
     >>> round(float(bound.noise_term), 3), round(float(bound.rate), 3)
     (0.1, 0.12)
     """
-    split, n, q = (
-        Subspace.of(require(problem, LinearProblem), subspace, k, coordinates),
-        whole("n", n),
-        exponent(q),
-    )
+    split = Subspace.of(require(problem, LinearProblem), subspace, k, coordinates)
+    n = whole("n", n)
+    q = exponent(q)
     width = gaussian_width(split.tail, q) if width is None else positive("width", width)
     reach, sigma = diameter(split.tail, q), problem.noise_std
     d_star = (width / reach) ** 2

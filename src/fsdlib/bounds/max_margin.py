@@ -127,10 +127,8 @@ def max_margin_rate(
     size = np.sqrt(problem.second_moments(oracle, oracle))
     room = max(size - rate, 0) ** 2 - (size + rate) / 2
     technical = max(1 - delta4, 0) ** 2 * max(room, 0) / (best.risk * load)
-    rip, dm = (
-        positive("kappa_rip", kappa_rip) * n / dimension,
-        positive("kappa_dm", kappa_dm) / load,
-    )
+    rip = positive("kappa_rip", kappa_rip) * n / dimension
+    dm = positive("kappa_dm", kappa_dm) / load
     return MARGIN_RATE.dataset(
         rate=rate,
         noise_term=noise,

@@ -45,10 +45,8 @@ def tail_ranks(modes: Modes, k: Array) -> tuple[Array, Array]:
         if cut < modes.p and modes.variance[first] > 0:
             # In units of the tail's own top, so that its squares cannot underflow.
             top = modes.variance[first]
-            count, relative = (
-                np.diff(np.maximum(modes.edges[first:], cut)),
-                modes.variance[first:] / top,
-            )
+            count = np.diff(np.maximum(modes.edges[first:], cut))
+            relative = modes.variance[first:] / top
             rank = count @ relative + modes.truncated_trace / top
             ranks[:, index] = rank, rank**2 / (count @ relative**2)
     return ranks[0], ranks[1]

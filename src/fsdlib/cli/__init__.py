@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 
 import fsdlib
 from fsdlib.cli.data import analyze, apply, predict
-from fsdlib.errors import FsdError, InputError
+from fsdlib.errors import FsdError, InputError, error_text
 
 
 class _Commands(TyperGroup):
@@ -17,7 +17,7 @@ class _Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except FsdError as error:
-            sys.exit(f"error: {error}")
+            sys.exit(error_text(error))
 
 
 app = typer.Typer(

@@ -11,6 +11,7 @@ from fsdlib.pipeline.store.layout import (
     DATA,
     STAGES,
     UNFINISHED,
+    key_folder,
     known_experiments,
     unpublished_path,
 )
@@ -59,7 +60,7 @@ def _used_folders(configfiles: list[Path]) -> set[Path]:
     for extra in [{}, *map(read_settings, configfiles)]:
         plan = load_plan(read_settings() | extra | {"experiments": stored})
         for name, stages in plan["experiments"].items():
-            used |= {DATA / name / stage / planned["key"] for stage, planned in stages.items()}
+            used |= {key_folder(name, stage, planned["key"]) for stage, planned in stages.items()}
         for name in plan["broken"]:  # which of its keys are current cannot be told
             used |= set((DATA / name).glob("*/*"))
     return used

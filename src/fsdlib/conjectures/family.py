@@ -11,7 +11,7 @@ import numpy as np
 from fsdlib.conjectures.recipe import MODELS, Level
 from fsdlib.core.arrays import real_array, whole
 from fsdlib.core.expressions import evaluate
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, choices, one_of
 
 MOST_LEVELS = 12
 Span = float | str | Sequence[float | str] | None
@@ -61,8 +61,7 @@ class Family:
     model: str = "linear"
 
     def __post_init__(self) -> None:
-        if self.model not in MODELS:
-            raise InputError(f"model '{self.model}' is unknown: {choices(self.model, MODELS)}")
+        one_of("model", self.model, MODELS)
         if self.model != "linear" and self.noise_std is not None:
             raise InputError(f"a {self.model} problem has no noise_std")
         if not 1 <= len(self.own_ranges) <= MOST_LEVELS:

@@ -124,10 +124,8 @@ class Steps:
             self._swap: (0.04, 0.06),
             self._near_peak: (0.03, 0.03),
         }
-        self._moves, self._limits = (
-            list(shares),
-            np.cumsum(list(shares.values()), axis=0).T.tolist(),
-        )
+        self._moves = list(shares)
+        self._limits = np.cumsum(list(shares.values()), axis=0).T.tolist()
 
     def __call__(self, parent: Array, population: Array, bold: bool) -> Array:
         """A trial point. Bold steps look for another peak, and the others climb this one."""

@@ -14,8 +14,6 @@ GRAM_CONDITION_LIMIT = 1e7
 # Past this one, least squares is refined in extended precision.
 UNREFINED_LIMIT = 1e4
 MAGNITUDE_LIMIT = 1e130
-# So many Cholesky factors cost less than one eigendecomposition.
-FEW_RIDGES = 6
 # An ordinary SVD is accurate relative to the longest column. That is too coarse once it is this
 # many times the shortest, and the singular values are as far apart.
 GRADING_LIMIT = 1e5
@@ -40,19 +38,34 @@ class Factorization:
 
     def analyse(self, y: Array) -> Array:
         """Labels of shape (..., n) as weights of shape (..., rank)."""
-        return _chain(y, self.left) / self.n
+        return chained(y, self.left) / self.n
 
     def synthesise(self, weights: Array) -> Array:
         """Weights of shape (..., rank) as coefficients of shape (..., p)."""
-        return _chain(weights, self.right)
+        return chained(weights, self.right)
 
     def evaluate(self, rows: Array) -> Array:
         """What a unit weight on each eigendirection predicts for these rows, shape (rows, rank)."""
-        return _chain(rows, tuple(factor.T for factor in reversed(self.right)))
+        return chained(rows, tuple(factor.T for factor in reversed(self.right)))
+
+    def interpolate(self, y: Array) -> Array:
+        """Least squares of least norm, for labels of shape (..., n)."""
+        return self.synthesise(self.analyse(y) / self.eigenvalues)
+
+    def eigensystem(self) -> tuple[Array, Array]:
+        """All eigenvalues of X'X from the largest down, and its eigenvectors as columns.
+
+        Those of its null space are exactly 0. As rounding errors they would count as directions.
+        """
+        order = np.argsort(-self.eigenvalues, kind="stable")
+        vectors = chained(self.right[0][order], self.right[1:]).T
+        if len(self.right) > 1 or len(order) < len(vectors):  # not of length 1, or too few
+            vectors = np.linalg.qr(vectors, mode="complete")[0]
+        return np.pad(self.n * self.eigenvalues[order], (0, len(vectors) - len(order))), vectors
 
     def label_directions(self) -> Array:
         """The left singular vectors, shape (n, rank)."""
-        directions = _chain(self.left[0], self.left[1:])
+        directions = chained(self.left[0], self.left[1:])
         return directions / np.linalg.norm(directions, axis=0)
 
     def label_lengths(self) -> Array:
@@ -63,11 +76,11 @@ class Factorization:
 
     def noise_variances(self, gains: Array) -> Array:
         """The variance of each coefficient under independent label noise of variance 1."""
-        left, right = (_chain(side[0], side[1:]) for side in (self.left, self.right))
-        return _chain(gains**2 * np.sum(left**2, axis=0) / self.n**2, (right**2,))
+        left, right = (chained(side[0], side[1:]) for side in (self.left, self.right))
+        return chained(gains**2 * np.sum(left**2, axis=0) / self.n**2, (right**2,))
 
 
-def _chain(values: Array, factors: tuple[Array, ...]) -> Array:
+def chained(values: Array, factors: tuple[Array, ...]) -> Array:
     product = values.reshape(int(np.prod(values.shape[:-1])), values.shape[-1])
     for factor in factors:
         product = product @ factor
@@ -80,7 +93,7 @@ def factorize(X: Array, t_max: float, rounding: Array | float = 0.0) -> Factoriz
     `rounding` is the uncertainty of each column's entries. What varies less is no direction.
     """
     n, p = X.shape
-    eigenvalues, vectors = np.linalg.eigh(_smaller_gram(X))
+    eigenvalues, vectors = np.linalg.eigh(smaller_gram(X))
     eigenvalues = np.maximum(eigenvalues / n, 0)
     if eigenvalues[-1] >= GRAM_CONDITION_LIMIT * (eigenvalues[0] + 1 / t_max):
         return _by_svd(X, eigenvalues[-1] > GRADING_LIMIT**2 / t_max, rounding)
@@ -89,7 +102,7 @@ def factorize(X: Array, t_max: float, rounding: Array | float = 0.0) -> Factoriz
     return Factorization(eigenvalues, (X, vectors), (vectors.T,), n)
 
 
-def _smaller_gram(X: Array) -> Array:
+def smaller_gram(X: Array) -> Array:
     with np.errstate(all="ignore"):
         gram = X @ X.T if len(X) <= X.shape[1] else X.T @ X
     if not MAGNITUDE_LIMIT**-2 < np.trace(gram) < MAGNITUDE_LIMIT**2:
@@ -97,52 +110,6 @@ def _smaller_gram(X: Array) -> Array:
         if largest > 0:
             raise InputError(f"X has entries of size {largest:.0e}; rescale it to within 1e+-130")
     return gram
-
-
-def solve_shifted(gram: Array, y: Array, shift: float, condition_limit: float) -> Array:
-    """(gram + shift I)^-1 y. Raises LinAlgError unless that matrix is safely positive definite."""
-    from scipy.linalg import lapack
-
-    shifted = gram.T.copy(order="F")
-    shifted.flat[:: len(gram) + 1] += shift
-    factor, failed = lapack.dpotrf(shifted, lower=True, clean=False, overwrite_a=True)
-    # The trace bounds the condition number for free, and LAPACK estimates it more closely.
-    if not failed and (size := np.trace(gram)) + shift > condition_limit * shift:
-        size = min(size, lapack.dlange("1", gram.T)) + shift
-        failed = lapack.dpocon(factor, size, "L")[0] * condition_limit < 1
-    if failed:
-        raise np.linalg.LinAlgError
-    return lapack.dpotrs(factor, y, lower=True)[0]
-
-
-def ridge_by_cholesky(X: Array, y: Array, t: Array) -> Array | None:
-    """Ridge at each t, shape (len(t), ..., p) for labels of shape (n, ...).
-
-    It is None where `factorize` is the better route: for many t, or past the Gram matrix's limit.
-    """
-    n, p = X.shape
-    if len(t) > FEW_RIDGES or t.min() < 1 / MAGNITUDE_LIMIT or (n <= p and np.isinf(t).any()):
-        return None
-    gram = _smaller_gram(X)
-    solve, right_side = (solve_shifted, y) if n <= p else (_solve_without_units, X.T @ y)
-    limits = np.where(np.isinf(t), UNREFINED_LIMIT, GRAM_CONDITION_LIMIT)
-    try:
-        solutions = [solve(gram, right_side, *one).T for one in zip(n / t, limits, strict=True)]
-    except np.linalg.LinAlgError:
-        return None
-    return _chain(np.array(solutions), (X,) if n <= p else ())
-
-
-def _solve_without_units(gram: Array, y: Array, shift: float, condition_limit: float) -> Array:
-    """`solve_shifted`, whose accuracy does not depend on the sizes of the columns."""
-    if np.trace(gram) < condition_limit * shift:
-        return solve_shifted(gram, y, shift, condition_limit)
-    sizes = np.sqrt(gram.diagonal() + shift)
-    if sizes.min() * MAGNITUDE_LIMIT < max(sizes.max(), 1):
-        raise np.linalg.LinAlgError
-    balanced = gram / sizes / sizes[:, None]
-    np.fill_diagonal(balanced, 1)
-    return (solve_shifted(balanced, (y.T / sizes).T, 0, condition_limit).T / sizes).T
 
 
 def _by_svd(X: Array, small_directions_matter: bool, rounding: Array | float) -> Factorization:

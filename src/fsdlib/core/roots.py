@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +38,16 @@ def falling_root(
             return float(brentq(function, here, there, xtol=tolerance, disp=False))
         here, step = there, 2 * step
     return here
+
+
+def narrowed(
+    is_past: Callable[[Array], Any], low: Array, high: Array, factor: float
+) -> tuple[Array, Array]:
+    """Brackets of positive roots, halved on a logarithmic axis until none spans over `factor`."""
+    while (high > factor * low).any():
+        past = is_past(middle := np.sqrt(low) * np.sqrt(high))
+        low, high = np.where(past, low, middle), np.where(past, middle, high)
+    return low, high
 
 
 def nested_roots(equations: Equations, start: Array, low: Array, high: Array) -> Array:

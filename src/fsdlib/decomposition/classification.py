@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 from fsdlib.components import component
 from fsdlib.core.arrays import Array
 from fsdlib.core.gives import Gives
+from fsdlib.core.linalg import factorize
 from fsdlib.errors import InputError
 from fsdlib.problems.base import require
 from fsdlib.problems.classification.margin_laws import HingeOracle, hinge_oracle
-from fsdlib.problems.classification.models import ClassificationProblem, along
+from fsdlib.problems.classification.models import ClassificationProblem
 from fsdlib.problems.subspace import Subspace
 
 CLASSIFIER_SPLIT = Gives(
@@ -72,8 +73,9 @@ class HingeOnSubspace:
         Its direction is the one in V_J nearest to Bayes' in Lambda's inner product: any other part
         would add independent noise to the margin, which by Jensen's inequality cannot help.
         """
-        pull = along(self.rows, self.problem.mu)
-        direction = np.linalg.lstsq(self.covariance, pull)[0] @ self.rows
+        deviations = np.sqrt(self.problem.spectrum.expanded(self.rows.shape[1]))
+        bayes = _padded(self.problem.bayes_direction, len(deviations)) * deviations
+        direction = factorize((self.rows * deviations).T, np.inf).interpolate(bayes) @ self.rows
         margin, length = self.problem.margin(direction)
         best = hinge_oracle(margin)
         return direction * (best.scale / length), best

@@ -10,10 +10,10 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fsdlib.components import GridFromZero, component
-from fsdlib.core.arrays import Array, finite_array, positive_vector
+from fsdlib.core.arrays import finite_array, positive_vector
 from fsdlib.core.gives import Gives
 from fsdlib.core.linalg import factorize
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 from fsdlib.problems.linear import LinearProblem
 
 Corruption = Literal["constant", "gaussian", "cauchy", "adversarial"]
@@ -69,29 +69,26 @@ def corrupted_interpolant(
     kinds = [corruption] if isinstance(corruption, str) else list(corruption)
     if not kinds:
         raise InputError("corruption is empty")
-    for kind in set(kinds) - set(CORRUPTIONS):
-        raise InputError(f"corruption '{kind}' is unknown: {choices(kind, CORRUPTIONS)}")
+    for kind in kinds:
+        one_of("corruption", kind, CORRUPTIONS)
     n, width = X.shape
     if width != problem.width(n):
         raise InputError(f"X has {width} columns but the problem draws {problem.width(n)}")
     (sigma, beta), factors = problem.columns(width), factorize(X, np.inf)
 
-    def interpolate(labels: Array) -> Array:
-        return factors.synthesise(factors.analyse(labels) / factors.eigenvalues)
-
-    clean = interpolate(X @ beta)
+    clean = factors.interpolate(X @ beta)
     directions = {
         "constant": np.ones(n),
         "gaussian": rng.standard_normal(n),
         "cauchy": rng.standard_cauchy(n),
     }
     if "adversarial" in kinds:
-        response = interpolate(np.eye(n)) * np.sqrt(sigma)
+        response = factors.interpolate(np.eye(n)) * np.sqrt(sigma)
         worst = np.linalg.eigh(response @ response.T)[1][:, -1]
         adds_to_bias = worst @ response @ (np.sqrt(sigma) * (clean - beta)) >= 0
         directions["adversarial"] = worst if adds_to_bias else -worst
     units = np.array([directions[kind] / np.linalg.norm(directions[kind]) for kind in kinds])
-    coef = clean + norms[:, None] * interpolate(units)[:, None]
+    coef = clean + norms[:, None] * factors.interpolate(units)[:, None]
     return CORRUPTED.dataset(
         {"corruption": kinds, "noise_norm": norms, "coordinate": np.arange(width) + 1},
         coef=coef,

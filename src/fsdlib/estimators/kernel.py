@@ -13,7 +13,8 @@ from scipy.linalg import lapack
 from fsdlib.components import Grid, GridFromZero, component
 from fsdlib.core.arrays import Array, finite_array, positive, positive_vector, tuning_grid
 from fsdlib.core.gives import Gives
-from fsdlib.core.linalg import GRAM_CONDITION_LIMIT, Factorization, solve_shifted, without_rounding
+from fsdlib.core.linalg import GRAM_CONDITION_LIMIT, Factorization, without_rounding
+from fsdlib.core.shifted import solve_shifted
 from fsdlib.errors import InputError
 from fsdlib.estimators.spectral import filtered, gain_table
 from fsdlib.estimators.stored import stored

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from fsdlib.components import Grid, component
 from fsdlib.core.arrays import Array, labels_for, real_array, tuning_grid
 from fsdlib.core.gives import Gives
-from fsdlib.core.linalg import Factorization, factorize, refine_least_squares, ridge_by_cholesky
+from fsdlib.core.linalg import Factorization, factorize, refine_least_squares
+from fsdlib.core.shifted import ridge_by_cholesky
 from fsdlib.estimators.stored import COEF, knows_its_noise, stored
 from fsdlib.filters import Filters, as_filters, filter_labels, is_ridge, is_several
 from fsdlib.problems.base import Draw, Problem

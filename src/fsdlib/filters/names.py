@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from fsdlib.components import Part
 from fsdlib.core.arrays import Array
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 from fsdlib.filters.base import Filter, Values
 from fsdlib.filters.direct import PCR, GradientFlow, Ridge
 from fsdlib.filters.iterative import GradientDescent, HeavyBall, Nesterov, NuMethod
@@ -39,9 +39,7 @@ Filters = Annotated[
 def as_filter(filter: FilterLike) -> Filter:
     """The filter meant by a name, a `Filter`, or a function phi(x, t)."""
     if isinstance(filter, str):
-        if filter not in FILTERS:
-            raise InputError(f"filter '{filter}' is unknown: {choices(filter, FILTERS)}")
-        return FILTERS[filter]()
+        return FILTERS[one_of("filter", filter, FILTERS)]()
     if isinstance(filter, type):
         return as_filter(filter())
     if isinstance(filter, Filter):

@@ -136,11 +136,9 @@ def covariance_geometry(
     norms = np.hstack([lq_norm(rng.standard_normal((size, len(root))) @ root, r) for size in sizes])
     embedding = Embedding(root, 8, 200, rng)
     reach = embedding.largest(r)
-    width, found, most = (
-        norms.mean(),
-        reach.found * embedding.unit,
-        reach.certified * embedding.unit,
-    )
+    width = norms.mean()
+    found = reach.found * embedding.unit
+    most = reach.certified * embedding.unit
     return dataset(
         {
             "width": variable(width, "Gaussian mean width l_*, by Monte Carlo"),

@@ -13,7 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from fsdlib.core.arrays import Array, refuse_masked
 from fsdlib.core.norms import exponent
-from fsdlib.errors import InfeasibleError, InputError, choices
+from fsdlib.errors import InfeasibleError, InputError, one_of
 from fsdlib.learners.base import LinearEstimator
 from fsdlib.learners.intercept import hard_margin, least_norm_fit, soft_margin
 
@@ -115,8 +115,7 @@ class MaxMarginClassifier(ClassifierMixin, LinearEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n, p) and n labels of two classes, and return self."""
-        if self.if_inseparable not in (known := ("soften", "raise")):
-            raise InputError(f"if_inseparable is unknown: {choices(self.if_inseparable, known)}")
+        one_of("if_inseparable", self.if_inseparable, ("soften", "raise"))
         refuse_masked(X=X, y=y)
         rows, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fsdlib.core.arrays import Array, Indices, chunks, positive, tuning_grid
-from fsdlib.errors import InputError, choices
-from fsdlib.filters import Filter, GrowingMomentum, Ridge
+from fsdlib.errors import InputError, one_of
+from fsdlib.filters import Filter, GrowingMomentum
 from fsdlib.learners.cross_validation import (
     Losses,
     RidgeResiduals,
@@ -123,9 +123,8 @@ def choose_t(
     noise_std: float | None = None,
 ) -> tuple[Training, list[Choice]]:
     """Choose a t for each column of y. `splits` is read only if folds are needed."""
-    if rule not in RULES:
-        raise InputError(f"rule '{rule}' is unknown: {choices(rule, RULES)}")
-    ridge, n = type(filter) is Ridge, len(X)
+    one_of("rule", rule, RULES)
+    ridge, n = filter.closed_form, len(X)
     if rule == "gcv" and not ridge:
         raise InputError(
             f"rule 'gcv' is for ridge alone: GCV is inconsistent for {filter.name}, and can be "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsdlib.core.arrays import Array, finite_array, positive, whole
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 
 NAMES = ("linear", "rbf", "laplacian", "polynomial", "poly", "cosine", "precomputed")
 # Distances from inner products lose about 1e-16 times gamma |x|^2 in the exponent.
@@ -26,8 +26,8 @@ class Similarity:
     coef0: float = 1.0
 
     def __post_init__(self) -> None:
-        if not callable(self.name) and self.name not in NAMES:
-            raise InputError(f"kernel '{self.name}' is unknown: {choices(self.name, NAMES)}")
+        if not callable(self.name):
+            one_of("kernel", self.name, NAMES)
         if self.gamma is not None:
             positive("gamma", self.gamma)
         whole("degree", self.degree)

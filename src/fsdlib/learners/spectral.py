@@ -135,10 +135,8 @@ class SpectralRegressor(_Spectral):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n, p) and y of shape (n,) or (n, targets), and return self."""
         X, y = self._sample(X, y, several=True)
-        model, is_ridge = (
-            Preprocessing(self.fit_intercept, self.scale),
-            as_filter(self.filter).closed_form,
-        )
+        model = Preprocessing(self.fit_intercept, self.scale)
+        is_ridge = as_filter(self.filter).closed_form
         if is_ridge and (found := ridge_alone(X, y.reshape(len(y), -1), model, self._one_t())):
             self.coef_, self.intercept_ = _shaped_like(y, *found)
         else:

@@ -12,8 +12,8 @@ from fsdlib.core.linalg import (
     factorize,
     factorize_kernel,
     refine_least_squares,
-    ridge_by_cholesky,
 )
+from fsdlib.core.shifted import ridge_by_cholesky
 from fsdlib.core.standardise import Standardiser, drop_mean, restore_mean
 from fsdlib.errors import InputError
 from fsdlib.estimators.kernel import kernel_and_labels

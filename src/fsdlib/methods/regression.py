@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import GridOrValue, component
 from fsdlib.core.arrays import Array, positive
-from fsdlib.core.fits import PenalizedFit, Solution
+from fsdlib.core.fits import Fit, PenalizedFit
 from fsdlib.core.gives import Gives
+from fsdlib.core.linalg import factorize
 from fsdlib.core.norms import exponent, lq_norm
 from fsdlib.core.search import SearchRange
 from fsdlib.errors import InfeasibleError
@@ -111,12 +112,14 @@ class MinNorm(LqMethod):
     def is_sparse(self) -> bool:
         return self.q in (1, (1,))
 
-    def solve(self, X: Array, y: Array) -> Solution:
+    def solve(self, X: Array, y: Array) -> Fit:
         interpolant = solver("min_norm:min_norm_interpolant")
         try:
             return interpolant(X, y, self.q)
         except InfeasibleError:
-            return interpolant(X, X @ np.linalg.lstsq(X, y)[0], self.q)
+            coef = (factors := factorize(X, np.inf)).interpolate(y)
+            is_unique = len(factors.eigenvalues) == len(coef)
+            return Fit(coef, 0.0) if is_unique else interpolant(X, X @ coef, self.q)
 
     def program(self, value: float) -> Program:
         return Program(exponent(value))
@@ -170,7 +173,7 @@ class Lasso(LqMethod):
         return Penalised(1, value)
 
     def search_range(self, modes: Modes, n: int) -> SearchRange:
-        labels = np.sqrt(modes.energy.sum() + modes.noise_std**2 + modes.residual) or 1.0
+        labels = np.sqrt(modes.energy.sum() + modes.unexplained) or 1.0
         top, least = np.sqrt(modes.variance[modes.variance > 0][[0, -1]]) * labels
         return SearchRange(0.1 * top / np.sqrt(n), 1e-6 * least / np.sqrt(n), 20 * top)
 

@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from fsdlib.core.arrays import Array, chunks
+from fsdlib.core.roots import narrowed
 from fsdlib.core.search import SearchRange
 from fsdlib.errors import ConvergenceError
 from fsdlib.prediction.interface import Predictor
@@ -112,10 +113,7 @@ class ProjectionPredictor(Predictor):
 
         low = np.maximum(penalty[live], SMALLEST)
         high = 4 * penalty[live] + 2 * (count @ sigma) / fewer
-        while (high > 2 * low).any():
-            middle = np.sqrt(low) * np.sqrt(high)
-            above = excess(middle)[0] > 0
-            low, high = np.where(above, low, middle), np.where(above, middle, high)
+        low = narrowed(lambda nu: excess(nu)[0] > 0, low, high, 2)[0]
         for _ in range(NEWTON_STEPS):
             value, slope = excess(low)
             if not (moving := value < -1e-14 * fewer).any():

@@ -24,7 +24,7 @@ from fsdlib.problems.base import HasModes, Problem, require
 from fsdlib.problems.covariances import Covariance, CovarianceLike
 from fsdlib.problems.linear_model import LinearModel
 from fsdlib.problems.shift import covariance_for, shifted
-from fsdlib.problems.subspace import Subspace
+from fsdlib.problems.subspace import Subspace, check_dimensions, from_zero
 
 MAX_N = 10**15
 Dimensions = Index | list[Index] | None
@@ -59,8 +59,7 @@ def split_of(problem: HasModes, method: Method, k: Dimensions, coordinates: Any)
         return None
     p = (problem.linear_model.modes if isinstance(problem, Problem) else problem.modes).p
     sizes, count = finite_array("k", k, ndim=(0, 1)), len(method.values)
-    if ((sizes < 0) | (sizes > p) | (sizes % 1 != 0)).any():
-        raise InputError(f"k must be a whole number from 0 to p = {p:.0f}, got {k}")
+    check_dimensions(sizes, p)
     if not isinstance(method, Spectral):
         return whole("k", k, least=0)
     if sizes.size not in (1, count):
@@ -191,13 +190,11 @@ def _can_predict(
 ) -> None:
     method = chosen(filter, t, method, finite_size)
     shift_of(problem, method, test_covariance)
-    if at and max(at) > (p := problem.linear_model.modes.p):
-        raise InputError(f"at reaches coordinate {max(at)}, but p = {p:.0f}")
-    split_of(problem, method, k, _from_zero(at))
+    split_of(problem, method, k, _coordinates(problem, at))
 
 
-def _from_zero(at: list[int] | None) -> list[int] | None:
-    return None if at is None else [one - 1 for one in at]
+def _coordinates(problem: Problem, at: list[int] | None) -> ArrayLike | None:
+    return None if at is None else from_zero(at, problem.linear_model.modes.p)
 
 
 def _predicted(filter: Any, t: Any, k: Dimensions, method: Any, at: Any) -> Gives:
@@ -230,7 +227,7 @@ def predicted_or_flagged(
 ) -> xr.Dataset:
     """The risk of whatever was fitted, without constants. Where it has none, `defined` is false."""
     gives, method = _predicted(filter, t, k, method, at), chosen(filter, t, method, finite_size)
-    asked: dict[str, Any] = {"k": k, "coordinates": _from_zero(at)}
+    asked: dict[str, Any] = {"k": k, "coordinates": _coordinates(problem, at)}
     asked["test_covariance"] = shift_of(problem, method, test_covariance)
 
     def flagged(case: Method) -> Mapping[Any, Any]:

@@ -10,7 +10,7 @@ import xarray as xr
 
 from fsdlib.components import NonNegative, component
 from fsdlib.core.arrays import Array, finite_array
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 from fsdlib.problems.base import Draw
 from fsdlib.problems.covariances import CovarianceLike, as_covariance, formable
 from fsdlib.problems.laws import LawLike
@@ -70,8 +70,8 @@ class CorrelatedProblem(LinearModel):
 
     def _coefficients(self, signal: SignalLike, along: str | None) -> Array:
         is_spectral = isinstance(signal, Shaped) and signal.is_spectral
-        if along not in (None, *BASES):
-            raise InputError(f"signal_along '{along}' is unknown: {choices(along, BASES)}")
+        if along is not None:
+            one_of("signal_along", along, BASES)
         if is_spectral and along == "coordinates":
             raise InputError("this signal is defined along eigenvectors: leave out signal_along")
         rotated = is_spectral or along == "eigenvectors"

@@ -10,6 +10,7 @@ import xarray as xr
 
 from fsdlib.core.arrays import EPS, Array, finite_array, whole
 from fsdlib.core.labelled import variable
+from fsdlib.core.linalg import factorize
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.linear_model import LinearModel
@@ -76,21 +77,24 @@ class ConjugateKernelProblem(LinearModel):
             noise_energy += float(draw.noise @ draw.noise) / points
         self.p = len(moments) - 1
         self.noise_std = getattr(problem, "noise_std", noise_energy**0.5)
-        values, vectors = np.linalg.eigh(moments[:-1, :-1])
-        sigma, vectors = values[::-1], vectors[:, ::-1]
-        real = sigma > 100 * EPS * self.p * sigma[0]
-        if not real.any():
+        # Rounding is told from a real direction on the correlations, which have no units.
+        sizes = np.sqrt(moments.diagonal()[:-1])
+        units = np.where(sizes > 0, sizes, 1)
+        values, vectors = np.linalg.eigh(moments[:-1, :-1] / units / units[:, None])
+        if not (real := values > 100 * EPS * self.p * values[-1]).any():
             raise InputError("features are all 0")
-        self.eigen = sigma * real, vectors
-        self.coef = vectors[:, real] @ (moments[-1, :-1] @ vectors[:, real] / sigma[real])
-        self.residual = max(float(moments[-1, -1] - np.sum(self.root(self.coef) ** 2)), 0.0)
+        lengths, vectors = np.sqrt(values[real]), vectors[:, real]
+        self._root = sizes[:, None] * vectors * lengths
+        target = moments[-1, :-1] / units @ vectors / lengths
+        factors = factorize(self._root.T, np.inf)
+        self.eigen, self.coef = factors.eigensystem(), factors.interpolate(target)
+        self.residual = max(float(moments[-1, -1] - target @ target), 0.0)
 
     def __repr__(self) -> str:
         return f"ConjugateKernelProblem({self.source}, p={self.p})"
 
     def root(self, vectors: Array) -> Array:
-        sigma, basis = self.eigen
-        return vectors @ basis * np.sqrt(sigma)
+        return vectors @ self._root
 
     def draw(self, n: int, rng: np.random.Generator) -> Draw:
         draw = self.source.draw(n, rng)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fsdlib.core.arrays import Array, finite_array, positive, whole
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 
 Activation = Literal["relu", "tanh"]
 ACTIVATIONS = ("relu", "tanh")
@@ -29,11 +29,7 @@ class HiddenLayer:
     activation: Activation = "relu"
 
     def __post_init__(self) -> None:
-        if self.activation not in ACTIVATIONS:
-            raise InputError(
-                f"activation '{self.activation}' is unknown: "
-                f"{choices(self.activation, ACTIVATIONS)}"
-            )
+        one_of("activation", self.activation, ACTIVATIONS)
 
     @classmethod
     def random(

@@ -8,8 +8,8 @@ import numpy as np
 from annotated_types import Gt
 
 from fsdlib.components import Part, component
-from fsdlib.core.arrays import Array
-from fsdlib.errors import InputError, choices
+from fsdlib.core.arrays import Array, positive
+from fsdlib.errors import InputError, one_of
 
 Shape = int | tuple[int, ...]
 Law = Callable[[np.random.Generator, Shape], Array]
@@ -67,11 +67,13 @@ LAWS: dict[str, Law] = {
 
 
 def as_law(name: str, law: LawLike) -> Law:
-    if callable(law):
-        return law
-    if not isinstance(law, str) or law not in LAWS:
-        raise InputError(f"{name} '{law}' is unknown: {choices(law, LAWS)}")
-    return LAWS[law]
+    return law if callable(law) else LAWS[one_of(name, law, LAWS)]
+
+
+def as_noise(law: LawLike, noise_std: float) -> tuple[Law, float]:
+    """The law of the noise and its standard deviation, which is 0 for the law `none`."""
+    law, noise_std = as_law("noise", law), positive("noise_std", noise_std, or_zero=True)
+    return law, 0.0 if isinstance(law, NoNoise) else noise_std
 
 
 def bartlett_factor(rng: np.random.Generator, n: int, m: int) -> Array:

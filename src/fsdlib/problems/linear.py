@@ -9,11 +9,19 @@ import numpy as np
 import xarray as xr
 
 from fsdlib.components import NonNegative, component
-from fsdlib.core.arrays import Array, finite_array, positive
+from fsdlib.core.arrays import Array, finite_array
 from fsdlib.core.labelled import dataset, variable
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw
-from fsdlib.problems.laws import Gaussian, LawLike, NoNoise, Rademacher, as_law, bartlett_factor
+from fsdlib.problems.laws import (
+    Gaussian,
+    LawLike,
+    NoNoise,
+    Rademacher,
+    as_law,
+    as_noise,
+    bartlett_factor,
+)
 from fsdlib.problems.linear_model import LinearModel
 from fsdlib.problems.modes import Modes
 from fsdlib.problems.signals import SignalLike
@@ -67,10 +75,7 @@ class LinearProblem(LinearModel):
         self.spectrum = as_spectrum(spectrum)
         self.p = self.spectrum.p
         self.design = self._entries = as_law("design", design)
-        self.noise = as_law("noise", noise)
-        self.noise_std = positive("noise_std", noise_std, or_zero=True)
-        if isinstance(self.noise, NoNoise):
-            self.noise_std = 0.0
+        self.noise, self.noise_std = as_noise(noise, noise_std)
         self._has_light_noise = isinstance(self.noise, Gaussian | Rademacher) or not self.noise_std
         if isinstance(self.design, NoNoise):
             raise InputError("design cannot be 'none'")

@@ -11,6 +11,7 @@ import xarray as xr
 
 from fsdlib.core.arrays import Array, finite_array, positive
 from fsdlib.core.labelled import variable
+from fsdlib.core.linalg import factorize
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw, Problem
 from fsdlib.problems.covariances import MAX_DIAGONALISED
@@ -153,8 +154,7 @@ class LinearModel(Problem):
     @cached_property
     def eigen(self) -> tuple[Array, Array]:
         """Sigma's eigenvalues from the largest down, and its eigenvectors as columns."""
-        values, vectors = np.linalg.eigh(self.covariance_matrix())
-        return np.maximum(values[::-1], 0), vectors[:, ::-1]
+        return factorize(self._factor.T, np.inf).eigensystem()
 
     @cached_property
     def modes(self) -> Modes:

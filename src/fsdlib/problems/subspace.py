@@ -80,8 +80,7 @@ class Subspace:
 
     def _dimensions(self, k: Array) -> Array:
         p = self.problem.p
-        if (wrong := (k < 0) | (k > p) | (k % 1 != 0)).any():
-            raise InputError(f"k must be a whole number from 0 to p = {p}, got {k[wrong][0]:g}")
+        check_dimensions(k, p)
         if ((k > self._explicit) & (k < p)).any():
             raise InputError(f"{IN_BARTLETT_TAIL}: k must be at most {self._explicit}, or p")
         return k
@@ -163,6 +162,18 @@ def leaves_a_tail(subspace: Subspace | None) -> None:
     if subspace is None:
         raise InputError("give V_J by one of the keys k and at")
     _ = subspace.tail
+
+
+def check_dimensions(k: Array, p: float) -> None:
+    if (wrong := (k < 0) | (k > p) | (k % 1 != 0)).any():
+        raise InputError(f"k must be a whole number from 0 to p = {p:.0f}, got {k[wrong][0]:g}")
+
+
+def from_zero(at: list[int], p: float) -> Indices:
+    """The coordinates that a file's key `at` counts from 1."""
+    if max(at, default=0) > p:
+        raise InputError(f"at reaches coordinate {max(at)}, but p = {p:.0f}")
+    return np.array(at, np.intp) - 1
 
 
 def indices(coordinates: ArrayLike, p: int, width: int | None = None) -> Indices:

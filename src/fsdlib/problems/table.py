@@ -117,10 +117,8 @@ def read_table(
 
     with formats.about(path):
         cells = formats.read_cells(path, layout, Wanted([target]))
-        wanted, categories = (
-            cells.find_one(target, "--target"),
-            formats.named(cells, one_hot, "--one-hot"),
-        )
+        wanted = cells.find_one(target, "--target")
+        categories = formats.named(cells, one_hot, "--one-hot")
         columns = formats.columns_in_use(cells, drop, [wanted, *categories])
         columns = [column for column in columns if column != wanted]
         remedy = "give --missing drop to leave those rows out, or --drop for the column"

@@ -228,10 +228,8 @@ class Values:
             return self.take(dim, 0)
         if self.labels[dim].dtype.kind not in "iuf":
             raise InputError(f"a slope needs numbers along {dim}, and its labels are names")
-        axis, x = (
-            self.dims.index(dim),
-            np.where(self.given, self._along(dim, np.log(self.labels[dim])), 0),
-        )
+        axis = self.dims.index(dim)
+        x = np.where(self.given, self._along(dim, np.log(self.labels[dim])), 0)
         x = np.where(
             self.given, x - x.sum(axis, keepdims=True) / self.given.sum(axis, keepdims=True), 0
         )

@@ -31,10 +31,8 @@ class Descent:
         Q, R, order = qr(X[:, support] / self.lengths[support], mode="economic", pivoting=True)
         rank = np.count_nonzero(np.abs(R.diagonal()) > 1e-7)
         self.support = support[order[:rank]]
-        self.Q, self.R = (
-            Q[:, :rank],
-            np.asfortranarray(R[:rank, :rank] * self.lengths[self.support]),
-        )
+        self.Q = Q[:, :rank]
+        self.R = np.asfortranarray(R[:rank, :rank] * self.lengths[self.support])
         self.values, self.level = start.values[self.support], start.level
         self.signs = np.sign(self.values)
 

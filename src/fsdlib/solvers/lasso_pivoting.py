@@ -81,10 +81,8 @@ class WorkingSet:
             values[support] = face.fitted - level * face.rates
             z = self.pull - self.gram @ values
             z[support] = 0
-            leaving, entering = (
-                (values * signs < 0).nonzero()[0],
-                (abs(z) > PRICE * level).nonzero()[0],
-            )
+            leaving = (values * signs < 0).nonzero()[0]
+            entering = (abs(z) > PRICE * level).nonzero()[0]
             wrong = len(leaving) + len(entering)
             if wrong <= (ROUGH * len(support) if level > goal else 0):
                 values[leaving] = 0

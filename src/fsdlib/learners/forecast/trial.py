@@ -30,10 +30,8 @@ def _within_reach(n: int, factor: Grid) -> None:
 @component("bounds", "forecast", gives=RATIOS, precheck=_within_reach, rotation_invariant=False)
 def forecast_ratio(X: Array, y: Array, factor: Grid) -> xr.Dataset:
     """From one sample, how the error of tuned ridge would fall with `factor` times the rows."""
-    factors, curve = (
-        np.atleast_1d(factor),
-        LearningCurve.of(Training(X, y[:, None], Preprocessing())),
-    )
+    factors = np.atleast_1d(factor)
+    curve = LearningCurve.of(Training(X, y[:, None], Preprocessing()))
     found = curve.at(factors * len(y))
     return RATIOS.dataset({"factor": factors}, **{name: found[name].values for name in RATIOS})
 

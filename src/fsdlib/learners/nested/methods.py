@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsdlib.core.arrays import Array
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import one_of
 from fsdlib.filters import FILTERS, PCR, Filter, GrowingMomentum
 from fsdlib.learners.selection import MOMENTUM_DECADES, POINTS_PER_DECADE, spectrum_span
 from fsdlib.learners.training import Training
@@ -94,6 +94,5 @@ def methods_named(names: Sequence[str]) -> dict[str, Method]:
     known: dict[str, Method] = {name: Filtered(kind()) for name, kind in FILTERS.items()}
     known |= {"pcr": PrincipalComponents(), "pls": PartialLeastSquares()}
     for name in names:
-        if name not in known:
-            raise InputError(f"filter '{name}' is unknown: {choices(name, known)}")
+        one_of("filter", name, known)
     return {name: known[name] for name in sorted(names or DEFAULT_METHODS, key="ridge".__ne__)}

@@ -96,10 +96,8 @@ class Resolver:
         with under("use"):
             component = load(kind, spec["use"])
         self.targets[target_name(spec)] = target_of(kind, spec["use"])
-        mistakes, unknown = (
-            Mistakes(),
-            [name for name in given if name not in [*component.keys, "use"]],
-        )
+        mistakes = Mistakes()
+        unknown = [name for name in given if name not in [*component.keys, "use"]]
         for name in unknown:
             with mistakes.under(name):
                 if name in component.supplied:

@@ -10,7 +10,7 @@ from fsdlib.components import Written
 from fsdlib.errors import InputError
 from fsdlib.pipeline.config.contracts import component_at, parameters
 from fsdlib.problems.base import Problem
-from fsdlib.problems.subspace import Subspace
+from fsdlib.problems.subspace import Subspace, from_zero
 
 # A validated component: {"kind": ..., "use": ..., "with": {argument: value}}. In a stage it may
 # also have a "prefix", a "subspace", and the prefix of the estimator that it is "of".
@@ -102,9 +102,8 @@ class Call:
     def subspace(self, problem: Problem, n: int) -> Subspace | None:
         [(way, given)] = self.spec.get("subspace", {}).items() or [("", [])]
         if way == "at":
-            if max(given, default=0) > (p := getattr(problem.linear_model, "p", np.inf)):
-                raise InputError(f"at reaches coordinate {max(given)}, but p = {p}")
-            return Subspace(problem, coordinates=np.array(given, int) - 1, width=problem.width(n))
+            coordinates = from_zero(given, getattr(problem.linear_model, "p", np.inf))
+            return Subspace(problem, coordinates=coordinates, width=problem.width(n))
         if way == "vectors":
             columns = [np.pad(one, (0, max(map(len, given)) - len(one))) for one in given]
             return Subspace(problem, basis=np.transpose(columns), width=problem.width(n))

@@ -27,9 +27,7 @@ class Deferred:
         return Call(spec, resolver.targets)
 
     def __call__(self, problem: Any, n: int) -> xr.Dataset:
-        call, given = (
-            self._call(n, problem.p if self._names_p else None),
-            {"problem": problem, "n": n},
-        )
+        call = self._call(n, problem.p if self._names_p else None)
+        given = {"problem": problem, "n": n}
         result = call(lambda name: given[name] if name in given else call.subspace(problem, n))
         return returned_dataset(self.stage, result)

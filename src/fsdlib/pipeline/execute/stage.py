@@ -195,12 +195,10 @@ class _Work:
     """The components of one cell."""
 
     def __init__(self, request: Request, index: int, cell: Cell, population: _Population) -> None:
-        self.stage, self.index, self.labels, self.n = (
-            request["stage"],
-            index,
-            cell["labels"],
-            cell["n"],
-        )
+        self.stage = request["stage"]
+        self.index = index
+        self.labels = cell["labels"]
+        self.n = cell["n"]
         self._population = population
         self._targets, self._specs = request["targets"], cell["components"]
         self._subspaces: dict[Call, Any] = {}

@@ -69,9 +69,8 @@ class StagePlanner:
         with self._noting(None):
             self.sweep.refuse_unmatched()
             finer = self.sweep.finer_cells(self._more)
-        # Listed first, so that a sweep with too many cells is refused before any is planned.
-        for stage, cells in {stage: self.sweep.cells(stage) for stage in STAGES}.items():
-            extra = finer if stage == STAGES[-1] else []
+        for stage in STAGES:
+            cells, extra = self.sweep.cells(stage), finer if stage == STAGES[-1] else []
             self.cells[stage] = [self._cell(stage, cell, True, bool(extra)) for cell in cells]
             self.finer = [self._cell(stage, cell, False, True) for cell in extra]
             if self.has(stage) or self.outline.is_open:

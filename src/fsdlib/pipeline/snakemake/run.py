@@ -120,11 +120,9 @@ class Run:
 
     def upstream(self, stage: str) -> Callable[[Any], list[str]]:
         def inputs(wildcards: Any) -> list[str]:
-            name, block, keys = (
-                wildcards.experiment,
-                wildcards.block,
-                self._keys(wildcards.experiment),
-            )
+            name = wildcards.experiment
+            block = wildcards.block
+            keys = self._keys(wildcards.experiment)
             if wildcards.key != keys.get(stage):
                 leave(f"{wildcards.key} is not the current key of {name}'s {stage}")
             paths = [str(layout.artifact_path(name, s, key, block)) for s, key in keys.items()]

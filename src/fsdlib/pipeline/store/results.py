@@ -54,7 +54,7 @@ def open_results(
     ...     print(error)
     experiment 'error_split' has no results in new/data: run the workflow first
     """
-    top = Path(folder)
+    top = Path(folder).expanduser()
     artifacts = latest = peek(top / unpublished_path(experiment))
     is_behind = stage in latest and not all((top / path).exists() for path in latest[stage])
     if is_behind:

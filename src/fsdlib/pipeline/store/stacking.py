@@ -119,10 +119,8 @@ class _Table:
         """Where these labels are in the union, or None if they are all of it."""
         union, key = self.unions[dim], (dim, own.tobytes())
         if own is not union and key not in self._spans:
-            order, whole = (
-                np.argsort(union, kind="stable"),
-                np.array_equal(own, union) or UNKNOWN in union.tolist(),
-            )
+            order = np.argsort(union, kind="stable")
+            whole = np.array_equal(own, union) or UNKNOWN in union.tolist()
             self._spans[key] = (
                 None
                 if whole

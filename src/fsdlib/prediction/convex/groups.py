@@ -31,10 +31,8 @@ class Groups:
             head = np.bincount(
                 kind, np.clip((split or 0) - modes.edges[:-1], 0, modes.multiplicity)
             )
-        count, kinds = (
-            np.append(head, np.bincount(kind, modes.multiplicity) - head),
-            np.tile(kinds, 2),
-        )
+        count = np.append(head, np.bincount(kind, modes.multiplicity) - head)
+        kinds = np.tile(kinds, 2)
         kept, in_head = (count > 0) & (kinds.real > 0), np.arange(len(count)) < len(head)
         return cls(kinds.real[kept], count[kept].astype(float), kinds.imag[kept], in_head[kept])
 

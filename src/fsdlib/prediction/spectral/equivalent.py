@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fsdlib.core.arrays import Array, chunks
 from fsdlib.core.quadrature import Complex
+from fsdlib.core.roots import narrowed
 from fsdlib.errors import ConvergenceError
 from fsdlib.problems.modes import Modes
 
@@ -125,11 +126,8 @@ class Equivalent:
         penalty = penalty + self.shift
         low = np.maximum(penalty, SMALLEST)
         high = penalty + self.load @ self.sigma
-        # Halve the bracket on a log scale. From above the root Newton's method is monotone.
-        while (high > 2 * low).any():
-            middle = np.sqrt(low) * np.sqrt(high)
-            above = self.sums(middle)[0] + penalty / middle < 1
-            low, high = np.where(above, low, middle), np.where(above, middle, high)
+        # From above the root Newton's method is monotone.
+        high = narrowed(lambda kappa: self.sums(kappa)[0] + penalty / kappa < 1, low, high, 2)[1]
         kappa = np.where((penalty > 0) | (self.rank > self.n), high, 0.0)
         live = np.flatnonzero(kappa)
         for _ in range(NEWTON_STEPS):
@@ -165,11 +163,9 @@ class Equivalent:
         # The root of g = 1 lies above `start`, at a distance that is bisected on a log scale.
         start, high = (0.0, self.kappa_zero) if self.rank > self.n else (-self.least, self.least)
         low = SMALLEST if self.rank > self.n else self.least / np.sqrt(4 * self.n)
-        while high > (1 + 1e-9) * low:
-            middle = np.sqrt(low) * np.sqrt(high)
-            is_past = self.sums(np.array([start + middle]))[1][0] < 1
-            low, high = (low, middle) if is_past else (middle, high)
-        return Edge(float(self._penalty_of(np.array([start + high]))[0][0]), start + high)
+        ends = np.array([low]), np.array([high])
+        kappa = start + narrowed(lambda x: self.sums(start + x)[1] < 1, *ends, 1 + 1e-9)[1]
+        return Edge(float(self._penalty_of(kappa)[0][0]), float(kappa[0]))
 
     @cached_property
     def kappa_zero(self) -> float:
@@ -234,37 +230,6 @@ class Edge(NamedTuple):
 
     penalty: float
     kappa: float
-
-
-class Top(NamedTuple):
-    """The top eigenvalue of X'X/n: its mean, its deviation, and the end of the equivalent's range.
-
-    A lone spike fluctuates, and the equivalent spreads it out; the edge of a bulk hardly moves.
-    """
-
-    mean: float
-    deviation: float
-    edge: float
-
-
-def top_eigenvalue(modes: Modes, n: int) -> Top:
-    sigma = modes.variance / modes.variance[0]
-    mass, shift = modes.multiplicity * sigma / n, modes.truncated_trace / modes.variance[0] / n
-    mass[0], depth = mass[0] - 1 / n, 1 - sigma
-
-    def lowest(own: float) -> tuple[float, float]:
-        # z(u) = u + (u/n) Tr Sigma (u - Sigma)^-1 is convex above 1, so bisect on its slope.
-        def slope(above: float) -> float:
-            return 1 - mass @ (sigma / (depth + above) ** 2) - own / above**2
-
-        low, high = 1e-9, 2 * np.sqrt(mass @ sigma + 1 / n)
-        while high > 1.05 * low:
-            middle = np.sqrt(low * high)
-            low, high = (low, middle) if slope(middle) > 0 else (middle, high)
-        return (1 + high) * (1 + mass @ (1 / (depth + high)) + own / high) + shift, slope(high)
-
-    mean, slope = lowest(own=0)
-    return Top(mean, np.sqrt(2 * slope / n), lowest(own=1 / n)[0])
 
 
 def _joined(tables: list[Array]) -> tuple[Array, Array, Array, list[slice]]:

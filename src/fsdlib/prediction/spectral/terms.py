@@ -11,8 +11,9 @@ from fsdlib.core.quadrature import Complex
 from fsdlib.errors import ConvergenceError, InputError
 from fsdlib.filters import Filter, Iterative
 from fsdlib.prediction.spectral import contours
-from fsdlib.prediction.spectral.equivalent import Equivalent, Top, top_eigenvalue
+from fsdlib.prediction.spectral.equivalent import Equivalent
 from fsdlib.prediction.spectral.resolvents import Nodes, ridge_terms
+from fsdlib.prediction.spectral.top import Top, top_eigenvalue
 from fsdlib.problems.modes import Modes
 
 ORDERS = (8, 12, 18, 27, 40)

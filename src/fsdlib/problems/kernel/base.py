@@ -16,10 +16,10 @@ import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 from fsdlib.components import Count, Part, component
-from fsdlib.core.arrays import Array, chunks, finite_array, positive, whole
+from fsdlib.core.arrays import Array, chunks, finite_array, whole
 from fsdlib.errors import InputError
 from fsdlib.problems.base import Draw, Problem
-from fsdlib.problems.laws import LawLike, NoNoise, as_law
+from fsdlib.problems.laws import LawLike, as_noise
 from fsdlib.problems.modes import Modes
 
 # Entry l is the coefficient of one eigenfunction of degree l, of norm 1 in L2.
@@ -113,9 +113,7 @@ class KernelProblem(Problem):
                 f"target reaches degree {len(self.target) - 1}, and the limit here is "
                 f"{len(eigenvalues) - 1}"
             )
-        self.noise = as_law("noise", noise)
-        noise_std = positive("noise_std", noise_std, or_zero=True)
-        self.noise_std = 0.0 if isinstance(self.noise, NoNoise) else noise_std
+        self.noise, self.noise_std = as_noise(noise, noise_std)
 
     @abstractmethod
     def points(self, X: ArrayLike, name: str = "X") -> Array:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from fsdlib.components import Count, NonNegative, component
 from fsdlib.core.arrays import EPS, Array, chunks, finite_array
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 from fsdlib.problems.kernel.base import DegreeEnergies, KernelProblem, Target
 from fsdlib.problems.kernel.domains import DOMAINS
 from fsdlib.problems.kernel.kernels import KernelLike, as_kernel
@@ -60,9 +60,7 @@ class InnerProductProblem(KernelProblem):
         noise_std: NonNegative = 0.0,
         noise: LawLike = "gaussian",
     ) -> None:
-        if domain not in DOMAINS:
-            raise InputError(f"domain '{domain}' is unknown: {choices(domain, DOMAINS)}")
-        self.domain, self.kernel = DOMAINS[domain](d), as_kernel(kernel)
+        self.domain, self.kernel = DOMAINS[one_of("domain", domain, DOMAINS)](d), as_kernel(kernel)
         masses = self.kernel.masses(self.domain)
         eigenvalues = masses / self.domain.multiplicities
         listed = eigenvalues > LEAST_LISTED * eigenvalues.max()

@@ -12,7 +12,7 @@ from scipy.special import binom, gammaln
 
 from fsdlib.components import Count, NonNegative, Part, Positive, component
 from fsdlib.core.arrays import Array, finite_array, positive, whole
-from fsdlib.errors import InputError, choices
+from fsdlib.errors import InputError, one_of
 from fsdlib.problems.kernel.domains import SPHERE_DEGREES, Domain, Sphere
 
 MIN_BANDWIDTH = 0.02
@@ -217,6 +217,4 @@ KernelLike = Annotated[InnerProductKernel | str, Part("kernel")]
 def as_kernel(kernel: KernelLike) -> InnerProductKernel:
     if isinstance(kernel, InnerProductKernel):
         return kernel
-    if not isinstance(kernel, str) or kernel not in KERNELS:
-        raise InputError(f"kernel {kernel!r} is unknown: {choices(kernel, KERNELS)}")
-    return KERNELS[kernel]()
+    return KERNELS[one_of("kernel", kernel, KERNELS)]()
