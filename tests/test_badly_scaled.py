@@ -1,4 +1,4 @@
-"""Least squares against exact rational arithmetic."""
+"""Least squares, and what rests on it, with columns in very different units."""
 
 from fractions import Fraction
 

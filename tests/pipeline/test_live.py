@@ -113,7 +113,7 @@ def test_it_displays_as_text_and_as_a_page_and_text_stays_text(lab):
 
 def test_only_long_work_shows_progress(lab, monkeypatch, capsys):
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 60)
+    fsd.run_experiment(BARE, progress=False)  # so that no import counts as work
     fsd.run_experiment(BARE)
     assert capsys.readouterr().err == ""
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)

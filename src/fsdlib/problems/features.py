@@ -84,9 +84,9 @@ class ConjugateKernelProblem(LinearModel):
         if not (real := values > 100 * EPS * self.p * values[-1]).any():
             raise InputError("features are all 0")
         lengths, vectors = np.sqrt(values[real]), vectors[:, real]
-        self._root = sizes[:, None] * vectors * lengths
+        self._factor = sizes[:, None] * vectors * lengths
         target = moments[-1, :-1] / units @ vectors / lengths
-        factors = factorize(self._root.T, np.inf)
+        factors = factorize(self._factor.T, np.inf)
         self.eigen, self.coef = factors.eigensystem(), factors.interpolate(target)
         self.residual = max(float(moments[-1, -1] - target @ target), 0.0)
 
@@ -94,7 +94,7 @@ class ConjugateKernelProblem(LinearModel):
         return f"ConjugateKernelProblem({self.source}, p={self.p})"
 
     def root(self, vectors: Array) -> Array:
-        return vectors @ self._root
+        return vectors @ self._factor
 
     def draw(self, n: int, rng: np.random.Generator) -> Draw:
         draw = self.source.draw(n, rng)

@@ -13,6 +13,7 @@ from fsdlib.pipeline.config.mistakes import Mistake, Mistakes, under
 from fsdlib.pipeline.config.models import Check, Figure, Panel, Table
 from fsdlib.pipeline.config.validation import checked, validated
 from fsdlib.pipeline.plan.outline import ANYTHING, Outline
+from fsdlib.pipeline.store.variables import FIT
 from fsdlib.results.quantities import Quantity, Results, listed
 from fsdlib.results.values import Values
 
@@ -126,19 +127,20 @@ class PublicationPlanner:
         for index, panel in enumerate(panels if isinstance(panels, list) else []):
             with self.mistakes.under("figure", "panels", index):
                 layout["panels"].append(self._panel(validated(Panel, panel).model_dump(), layout))
+        labels = self._labels()
+        printable, colourable = {*self.outline.names, FIT, *labels}, labels | self._layer_labels
         for name, text in layout["labels"].items():
             with self.mistakes.under("figure", "labels", name):
                 check_text(text)
-                self._refuse_unknown(name, {*self.outline.names, "fit", *self._labels()}, elsewhere)
+                self._refuse_unknown(name, printable, elsewhere)
         for name in layout["colours"] if isinstance(layout["colours"], dict) else ():
             with self.mistakes.under("figure", "colours", name):
-                known = self._labels() | self._layer_labels
-                if name in self.outline.names and name not in known:
+                if name in self.outline.names and name not in colourable:
                     raise InputError(
                         f"{name} is a variable or a dimension, and colours go by label: name one "
                         "of a dimension's labels, or give the layer a label"
                     )
-                self._refuse_unknown(name, known, elsewhere)
+                self._refuse_unknown(name, colourable, elsewhere)
         return layout
 
     def tables(self, written: dict[str, Table]) -> dict[str, Any]:

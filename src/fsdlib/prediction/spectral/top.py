@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fsdlib.core.arrays import Array
+from fsdlib.core.roots import narrowed
 from fsdlib.problems.modes import Modes
 
 
@@ -25,13 +27,11 @@ def top_eigenvalue(modes: Modes, n: int) -> Top:
 
     def lowest(own: float) -> tuple[float, float]:
         # z(u) = u + (u/n) Tr Sigma (u - Sigma)^-1 is convex above 1, so bisect on its slope.
-        def slope(above: float) -> float:
+        def slope(above: Array | float) -> float:
             return 1 - mass @ (sigma / (depth + above) ** 2) - own / above**2
 
-        low, high = 1e-9, 2 * np.sqrt(mass @ sigma + 1 / n)
-        while high > 1.05 * low:
-            middle = np.sqrt(low * high)
-            low, high = (low, middle) if slope(middle) > 0 else (middle, high)
+        ends = np.array(1e-9), 2 * np.sqrt(mass @ sigma + 1 / n)
+        high = float(narrowed(lambda above: slope(above) > 0, *ends, 1.05)[1])
         return (1 + high) * (1 + mass @ (1 / (depth + high)) + own / high) + shift, slope(high)
 
     mean, slope = lowest(own=0)
